@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from bulo_cgt.api.evaluating import evaluate
@@ -14,8 +15,9 @@ from bulo_cgt.bulquack.rules.game import BulquackGame
 from bulo_cgt.bulquack.rules.position import BulquackPosition
 from bulo_cgt.bulquack.tables.indexing import table_size
 from bulo_cgt.core.bitboards import permute
-from bulo_cgt.core.kinds import KindName
+from bulo_cgt.core.kinds import KindName, Result
 from bulo_cgt.core.outcome import Outcome, Player
+from bulo_cgt.display.whole_table import WholeTable
 from bulo_cgt.storage.proof import Proof
 from bulo_cgt.takeaway.rules.game import Game
 from bulo_cgt.takeaway.rules.position import Move, Position
@@ -30,8 +32,16 @@ _SAMPLES = 2_000
 
 
 def from_table(read: Callable[..., Entry], game: Game | BulquackGame, kind: KindName, *, in_full: bool) -> Entry:
+    return _checked(read, solve(game, kind, progress=False), in_full=in_full)
+
+
+def from_stored_table(read: Callable[..., Entry], game: Game, memory: int) -> Entry:
+    with TemporaryDirectory(prefix="bulo-") as folder:
+        return _checked(read, solve(game, store=folder, memory=memory, progress=False), in_full=True)
+
+
+def _checked(read: Callable[..., Entry], table: WholeTable[Any, Any, Result], *, in_full: bool) -> Entry:
     """`verify` tests the values against the rules, with none of the solver's code."""
-    table = solve(game, kind, progress=False)
     verify(table, full=in_full, samples=None if in_full else _SAMPLES, progress=False)
     return {"known": "table", "checked": IN_FULL if in_full else SAMPLED, **read(table)}
 

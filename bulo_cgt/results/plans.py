@@ -72,6 +72,11 @@ def by_table(read: Callable[..., Entry], game: Game, kind: KindName = "outcome")
     return whole if size <= _QUICK_CHECK else replace(sampled, thorough=whole)
 
 
+def by_stored_table(read: Callable[..., Entry], game: Game, cost: Cost) -> Plan:
+    seconds, mib, large = cost
+    return Plan(partial(measures.from_stored_table, read, game, mib * MIB), seconds, mib * MIB, large)
+
+
 def by_canonical_forms(game: Game) -> Plan:
     subsets = 1 << game.cells
     large = game.cells > _QUICK_VALUE_CELLS

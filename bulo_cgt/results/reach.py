@@ -19,6 +19,7 @@ def _large(sizes: str, seconds: float, mib: int = 256) -> dict[Size, Cost]:
 
 # Tables beyond the usual limits, which fit because only one part of each symmetry class is kept.
 MISERE_TABLES = {(2, 19), (3, 13)}
+STORED_MISERE_TABLES = _large("4x10", 900, 8 * 1024)  # and 33 GiB in the temporary folder
 GRUNDY_TABLES = {(3, 11), (4, 9), (5, 7)}
 
 MISERE: Methods = {

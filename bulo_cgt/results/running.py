@@ -12,7 +12,7 @@ from bulo_cgt.results.records import difference
 
 NEEDS_FULL, NOT_CHOSEN, OUT_OF_TIME = "only in --full", "not in --only", "--seconds ran out"
 
-TOO_LARGE = "not enough memory"
+TOO_LARGE = "not enough memory or disk"
 
 _SAVING_SECONDS = 1.0
 

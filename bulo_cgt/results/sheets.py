@@ -16,6 +16,7 @@ from bulo_cgt.results.plans import (
     by_certificate,
     by_nimber_search,
     by_retrograde,
+    by_stored_table,
     by_table,
     by_theorem,
     compared,
@@ -90,6 +91,8 @@ def _sizes() -> Iterator[tuple[int, int]]:
 def _misere(rows: int, columns: int) -> Plan | None:
     if rows * columns <= _BIT_CELLS or (rows, columns) in reach.MISERE_TABLES:
         return by_table(measures.rectangle_outcomes, bulo(rows, columns))
+    if cost := reach.STORED_MISERE_TABLES.get((rows, columns)):
+        return by_stored_table(measures.rectangle_outcomes, bulo(rows, columns), cost)
     return _proved(bulo, (rows, columns), reach.MISERE)
 
 
