@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import TooLargeError
 from bulo_cgt.takeaway.nimbers.layouts import MOST_BITS, lay_out
 from bulo_cgt.takeaway.nimbers.rows import as_row
-from bulo_cgt.takeaway.rules.game import Game
 from bulo_cgt.takeaway.shapes import Pose
-from bulo_cgt.takeaway.tables.in_memory import solve_table
+from bulo_cgt.takeaway.tables.sub_table import grundy_table
 
 if TYPE_CHECKING:
     from bulo_cgt.takeaway.nimbers.search import Search
@@ -63,10 +61,7 @@ class Component:
         return self.grundy(piece)
 
     def _tabulate(self) -> Callable[[int], int]:
-        game = Game.from_masks(self._cells, self._masks, misere=False)
-        work = f"the Grundy values of a piece of {self._cells} counters"
-        table = solve_table(game, "grundy", self._budget, work=work, advice="Allow more with memory= (--memory)")
-        self._lookup = lambda bits: table._codes([bits], Player.LEFT)[0]
+        self._lookup = grundy_table(self._cells, self._masks, self._budget)
         return self._lookup
 
     def _start_search(self, memory: int, store: Path | None) -> Search:

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from bulo_cgt.core import clock
 from bulo_cgt.core.bitboards import links, mask_of, permute
 from bulo_cgt.core.budget import Budget
 from bulo_cgt.core.compiled.shared_table import SharedTable
 from bulo_cgt.core.threads import thread_pool
 from bulo_cgt.takeaway.checkpoints import Checkpoint
+from bulo_cgt.takeaway.nimbers.endgame import NEVER_DUE, Endgame
 from bulo_cgt.takeaway.nimbers.facts import ANY, SOLVED, TRACKED
 from bulo_cgt.takeaway.nimbers.lanes import bitboards, blank
 from bulo_cgt.takeaway.nimbers.layouts import Layouts, motions
@@ -35,6 +37,7 @@ class Search:
         self._signals = np.zeros(SIGNALS, np.int64)
         self._threads: list[tuple[Walk, Options]] = []
         self._table = SharedTable(self._words, memory)
+        self._endgame = Endgame(self._moves, len(self._layout), budget)
         self._checkpoint = Checkpoint(self._table, store, ["nimbers", _REVISION, self._moves, layouts])
         self._saved = 0
         self._unanswered: tuple[int, int | None] | None = None
@@ -47,8 +50,8 @@ class Search:
 
     @property
     def work(self) -> int:
-        """How many moves have been listed."""
-        return sum(int(walk.registers[WORK]) for walk, _ in self._threads)
+        """How many moves have been listed, and what the endgame's tables cost."""
+        return self._endgame.work + sum(int(walk.registers[WORK]) for walk, _ in self._threads)
 
     @property
     def ruled_out(self) -> list[int]:
@@ -76,15 +79,19 @@ class Search:
                 if self.work > most_work:
                     return None
                 self._table.grow()
+                for walk, _ in self._threads:
+                    self._endgame.relieve(walk)
                 running = self._budget.threads if self.work - began >= _WORK_ALONE else 1
                 while len(self._threads) < running:
                     self._pose(self._add_thread(), piece, wanted)
                 self._signals[STOP] = 0
                 work = self._run_length(running, most_work)
                 others = [pool.submit(self._run, thread, running, work) for thread in range(1, running)]
-                self._run(0, running, work)
+                pace = self._run(0, running, work)
                 for other in others:
                     other.result()
+                if pace:
+                    self._endgame.reprice(pace, self._table.most_bytes - self._table.buckets.nbytes)
         self._unanswered, fact = None, int(done[0].frames[1]["fact"])
         return fact - SOLVED if fact < 0 else -1
 
@@ -102,10 +109,14 @@ class Search:
         shared = min(8 * self._table.capacity, most_work - self.work) // running
         return int(min(_WORK_A_RUN // slowness, max(1 << 12, shared)))
 
-    def _run(self, thread: int, running: int, work: int) -> None:
+    def _run(self, thread: int, running: int, work: int) -> float:
+        """Returns the moves listed in a second, or 0 after too short a run to tell."""
         walk, options = self._threads[thread]
+        before, began = int(walk.registers[WORK]), clock.now()
         walk.registers[SHARED] = _SHARED_FRAMES if running > 1 else 0
         advance(self._geometry, walk, options, self._table.buckets, work)
+        done = int(walk.registers[WORK]) - before
+        return done / max(clock.now() - began, 1e-6) if done > work // 2 else 0.0
 
     def _pose(self, walk: Walk, piece: int, wanted: int | None) -> None:
         walk.pieces[1] = bitboards([permute(piece, self._layout)], self._words)[0]
@@ -118,8 +129,8 @@ class Search:
         if needed > 1 << 26:  # it is an upper bound, of which a search touches little
             self._budget.require(needed, f"a search among {moves:,} moves")
         stack = np.zeros(depth, FRAME), blank(depth, words), blank(depth, words)
-        walk = Walk(np.zeros(16, np.int64), *stack, self._signals)
-        walk.frames[0]["end"] = moves
+        walk = Walk(np.zeros(16, np.int64), *stack, self._signals, self._endgame.patience)
+        walk.frames[0]["end"], walk.frames[0]["due"] = moves, NEVER_DUE
         self._threads.append((walk, new_options(self._moves, depth, words)))
         return walk
 

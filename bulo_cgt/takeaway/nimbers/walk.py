@@ -30,6 +30,7 @@ FRAME = np.dtype(
         ("hits", "i8"),  # options that have the wanted value, as `list_options` gives them
         ("missed", "i8"),  # whether an option has been searched in vain. Until then threads stay together
         ("began", "i8"),  # the count of nodes when it was pushed
+        ("due", "i8"),  # the work beyond which it, or a frame below, is better solved by a table
     ]
 )
 DEPTH, STEP, NODES, WORK, SHARED = range(5)  # the registers. Threads keep apart in the first SHARED frames
@@ -52,17 +53,18 @@ class Walk(NamedTuple):
     pieces: Bitboards
     keys: Bitboards
     signals: Integers
+    patience: Integers  # by its counters, the work that a piece may take
 
 
 @kernel(_nrt=False)
 def advance(geometry: Geometry, walk: Walk, options: Options, table: Integers, work: int) -> None:
-    """Search until the question is answered, about so many moves are listed, or another thread stops."""
+    """Search until the question is answered, about so many moves are listed, a frame is due, or another thread stops."""
     registers = walk.registers
     step, entries, most_work = registers[STEP], 0, registers[WORK] + work
     while registers[DEPTH]:
         if step == ENTER:
             entries += 1
-            if registers[WORK] > most_work or walk.signals[STOP]:
+            if registers[WORK] > min(most_work, walk.frames[registers[DEPTH] - 1]["due"]) or walk.signals[STOP]:
                 break
             overtaken = entries % _ENTRIES_BETWEEN_LOOKS == 0 and _catch_up(walk, table)
             step = AIM if overtaken else _enter(geometry, walk, options, table)
@@ -110,6 +112,7 @@ def _enter(geometry: Geometry, walk: Walk, options: Options, table: Integers) ->
         walk.signals[_slot(key)] = low_word(key)
     last = list_moves(options.moves, piece, frames[depth - 2]["end"] if depth > 1 else 0, first)
     frame["end"], frame["floor"], frame["capped"] = last, 0, False
+    frame["due"] = min(frames[depth - 1]["due"], registers[WORK] + walk.patience[size(piece)])
     registers[NODES] += 1
     registers[WORK] += last - first + 1
     if depth == 1 and is_mirrored(geometry, piece, options.moves, first, last):

@@ -1,6 +1,6 @@
 """A table over just the counters of one position, however large its board."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from bulo_cgt.core.bitboards import cells_of, mask_of, renumber
 from bulo_cgt.core.budget import Budget
@@ -20,6 +20,13 @@ def live_counters(position: Position) -> int:
 def sub_table_bytes(position: Position, kind: KindName) -> int:
     """The size of the parts that its `SubTable` keeps."""
     return table_bytes(_game_of(position, live_counters(position)), kind)
+
+
+def grundy_table(cells: int, masks: Sequence[int], budget: Budget) -> Callable[[int], int]:
+    """Looks up the normal-play value of any subset of a piece, whose cells are numbered from 0."""
+    game, work = Game.from_masks(cells, masks, misere=False), f"the Grundy values of a piece of {cells} counters"
+    table = solve_table(game, "grundy", budget, work=work, advice="Allow more with memory= (--memory)")
+    return lambda bits: table._codes([bits], Player.LEFT)[0]
 
 
 def _game_of(position: Position, live: int) -> Game:
