@@ -14,6 +14,7 @@ from bulo_cgt.core.compiled.aligned import cache_lines
 from bulo_cgt.core.compiled.atomics import EVEN, Words, publish, try_lock, unchanged, version_of
 from bulo_cgt.core.compiled.jit import kernel
 from bulo_cgt.core.compiled.prefetching import prefetch
+from bulo_cgt.core.threads import in_order
 
 Key = tuple[int, ...] | Words
 
@@ -114,28 +115,26 @@ class SharedTable:
     def capacity(self) -> int:
         return len(self.buckets) * self._slots
 
-    def grow(self) -> None:
+    def grow(self, threads: int = 1) -> None:
         """Call between runs of the kernels. If the table is half full and may grow, `buckets` is replaced."""
         sample = self._slots_of(self.buckets[:_FIRST_BUCKETS])[..., -1]
         if 2 * np.count_nonzero(sample) > sample.size:
-            self.reserve(2 * self.capacity)
+            self.reserve(2 * self.capacity, threads)
 
-    def reserve(self, entries: int) -> None:
+    def reserve(self, entries: int, threads: int = 1) -> None:
         """Make room for so many entries, or as many as fit."""
         size = len(self.buckets)
         while size * self._slots < entries and _GROWTH * size <= self._most_buckets:
             size *= _GROWTH
         if size > len(self.buckets):
             grown = self._allocate(size)
-            for some in self.entries():
-                _remember_all(grown, some)
+            threads = min(threads, len(self._starts))  # the hash keeps its order, so batches meet only at their ends
+            list(in_order(lambda start: _remember_all(grown, self._batch(start)), self._starts, threads))
             self.buckets = grown
 
     def entries(self) -> Iterator[Words]:
         """All entries, in batches of rows: the key's words, then the value."""
-        for start in range(0, len(self.buckets), _BUCKETS_A_STEP):
-            slots = self._slots_of(self.buckets[start : start + _BUCKETS_A_STEP])
-            yield slots[slots[..., -1] != 0]
+        return map(self._batch, self._starts)
 
     def add(self, entries: Words) -> None:
         """Remember rows such as `entries` gives."""
@@ -144,6 +143,14 @@ class SharedTable:
     @property
     def _most_buckets(self) -> int:
         return max(1, min(self.most_bytes * _GROWTH // (_GROWTH + 1) // (8 * self._width), 1 << 31))
+
+    @property
+    def _starts(self) -> range:
+        return range(0, len(self.buckets), _BUCKETS_A_STEP)
+
+    def _batch(self, start: int) -> Words:
+        slots = self._slots_of(self.buckets[start : start + _BUCKETS_A_STEP])
+        return np.asarray(slots[slots[..., -1] != 0])
 
     def _allocate(self, count: int) -> Words:
         return cache_lines(count * self._width // 8).reshape(count, self._width)

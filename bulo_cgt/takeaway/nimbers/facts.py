@@ -7,8 +7,8 @@ Kernels work with the word shifted down by the effort, so a solved fact is negat
 """
 
 from bulo_cgt.core.compiled.bits import trailing_zeros
+from bulo_cgt.core.compiled.lanes import Bits, words_of
 from bulo_cgt.core.compiled.shared_table import EFFORT_BITS, recall, remember
-from bulo_cgt.takeaway.nimbers.lanes import Bits, words_of
 from bulo_cgt.takeaway.nimbers.pieces import Integers, helper
 
 TRACKED = 63 - EFFORT_BITS

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bulo_cgt.core.compiled.shared_table import expect
-from bulo_cgt.takeaway.nimbers.facts import SOLVED, look_up, ruling_out
-from bulo_cgt.takeaway.nimbers.lanes import (
+from bulo_cgt.core.compiled.lanes import (
     LANES,
     Bitboards,
     Bits,
@@ -22,7 +20,10 @@ from bulo_cgt.takeaway.nimbers.lanes import (
     size,
     words_of,
 )
-from bulo_cgt.takeaway.nimbers.pieces import Geometry, Integers, first_piece, helper, in_play, is_mirrored, key_of
+from bulo_cgt.core.compiled.shared_table import expect
+from bulo_cgt.takeaway.flooding import first_piece
+from bulo_cgt.takeaway.nimbers.facts import SOLVED, look_up, ruling_out
+from bulo_cgt.takeaway.nimbers.pieces import Geometry, Integers, helper, in_play, is_mirrored, key_of
 
 
 class Options(NamedTuple):
@@ -79,7 +80,7 @@ def _split(geometry: Geometry, options: Options, piece: Bits, first: int, batch:
         options.facts[batch + lane] = 0
     numbers = get_several(options.numbers, batch - first)
     while rest:
-        found = first_piece(geometry, rest)
+        found = first_piece(geometry.links, rest)
         rest ^= found
         put_filled(options.owners, count, numbers ^ if_empty(found, numbers))
         count += put_filled(options.parts, count, found)

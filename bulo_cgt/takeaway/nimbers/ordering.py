@@ -1,8 +1,8 @@
 """Kernels that choose which option to search next. They change the work, and never the answer."""
 
 from bulo_cgt.core.compiled.bits import popcount
+from bulo_cgt.core.compiled.lanes import Bits, get, size
 from bulo_cgt.takeaway.nimbers.facts import above, ruling_out
-from bulo_cgt.takeaway.nimbers.lanes import Bits, get, size
 from bulo_cgt.takeaway.nimbers.options import Options
 from bulo_cgt.takeaway.nimbers.pieces import Geometry, helper
 

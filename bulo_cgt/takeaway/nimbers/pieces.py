@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bulo_cgt.core.compiled.jit import kernel
-from bulo_cgt.takeaway.nimbers.lanes import (
+from bulo_cgt.core.compiled.lanes import (
     Bitboards,
     Bits,
     backward,
@@ -17,6 +17,7 @@ from bulo_cgt.takeaway.nimbers.lanes import (
     lowest_cell,
     rotated,
 )
+from bulo_cgt.takeaway.flooding import Links
 
 Integers = NDArray[np.int64]
 
@@ -24,10 +25,9 @@ helper = kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_
 
 
 class Geometry(NamedTuple):
-    """A component's moves, in its first layout. Links are pairs of cells that hold every move together."""
+    """A component's moves, in its first layout."""
 
-    steps: Integers  # the distances between linked bits. The first is 1
-    anchors: Bitboards  # for each step, the lower cells of its links
+    links: Links
     singles: Bitboards  # one bitboard: the cells that a move may take alone
     # A motion takes one layout to the next: each group of bits is rotated by its own amount.
     groups: Bitboards
@@ -91,38 +91,23 @@ def is_mirrored(geometry: Geometry, piece: Bits, moves: Bitboards, first: int, l
 @helper
 def in_play(geometry: Geometry, rest: Bits, moves: Bitboards, first: int, last: int) -> tuple[Bits, Bits]:
     """The counters that matter: those linked to others, and those that stand alone, each of which is *1."""
+    steps, anchors = geometry.links
     once = twice = rest ^ rest
     if geometry.loose:
         for i in range(first, last):
             once |= if_empty(~rest & get(moves, i), get(moves, i))
         rest, once = once, twice
-    for link in range(len(geometry.steps)):
-        low = rest & rest >> geometry.steps[link] & get(geometry.anchors, link)
-        high = low << geometry.steps[link]
+    for link in range(len(steps)):
+        low = rest & rest >> steps[link] & get(anchors, link)
+        high = low << steps[link]
         twice |= once & (low | high) | low & high
         once |= low | high
     if geometry.dominoes:  # only one of the leaves on a counter can ever be taken
         leaves, holders = once ^ twice, rest ^ rest
-        for link in range(len(geometry.steps)):
-            step = geometry.steps[link]
-            low = rest & rest >> step & get(geometry.anchors, link)
+        for link in range(len(steps)):
+            step = steps[link]
+            low = rest & rest >> step & get(anchors, link)
             above, below = (low & leaves) << step, low & leaves >> step
             once &= ~((above & holders) >> step | (below & (holders | above)) << step)
             holders |= above | below
     return once, rest & ~once & get(geometry.singles, 0)
-
-
-@helper
-def first_piece(geometry: Geometry, rest: Bits) -> Bits:
-    """The counters linked to the lowest."""
-    reached, across = rest & -rest, rest & rest >> 1 & get(geometry.anchors, 0)
-    while True:
-        before = reached
-        reached |= reached >> 1 & across
-        reached |= (across + (reached & across)) ^ across  # a carry runs up a whole chain of links at once
-        for link in range(1, len(geometry.steps)):
-            step = geometry.steps[link]
-            low = rest & rest >> step & get(geometry.anchors, link)
-            reached |= (reached & low) << step | reached >> step & low
-        if not reached ^ before:
-            return reached

@@ -1,6 +1,5 @@
 """Drives the nimber search of one component: its threads, its table, its budget and its checkpoints."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,12 +8,13 @@ import numpy as np
 from bulo_cgt.core import clock
 from bulo_cgt.core.bitboards import links, mask_of, permute
 from bulo_cgt.core.budget import Budget
+from bulo_cgt.core.compiled.lanes import bitboards, blank
 from bulo_cgt.core.compiled.shared_table import SharedTable
 from bulo_cgt.core.threads import thread_pool
 from bulo_cgt.takeaway.checkpoints import Checkpoint
+from bulo_cgt.takeaway.flooding import by_step
 from bulo_cgt.takeaway.nimbers.endgame import NEVER_DUE, Endgame
 from bulo_cgt.takeaway.nimbers.facts import ANY, SOLVED, TRACKED
-from bulo_cgt.takeaway.nimbers.lanes import bitboards, blank
 from bulo_cgt.takeaway.nimbers.layouts import Layouts, motions
 from bulo_cgt.takeaway.nimbers.options import Options, new_options, options_bytes
 from bulo_cgt.takeaway.nimbers.pieces import Geometry
@@ -78,7 +78,7 @@ class Search:
                     self._checkpoint.save_if_due()
                 if self.work > most_work:
                     return None
-                self._table.grow()
+                self._table.grow(self._budget.threads)
                 for walk, _ in self._threads:
                     self._endgame.relieve(walk)
                 running = self._budget.threads if self.work - began >= _WORK_ALONE else 1
@@ -137,14 +137,10 @@ class Search:
 
 def _geometry(moves: list[int], layouts: Layouts) -> Geometry:
     words, pairs = layouts.words, links(moves)
-    anchors = defaultdict(int, {1: 0})
-    for low, high in pairs:
-        anchors[high - low] |= 1 << low
     ways, reversible = motions(layouts)
     sizes = {move.bit_count() for move in moves}
     return Geometry(
-        steps=np.array(list(anchors), np.int64),
-        anchors=bitboards(anchors.values(), words),
+        links=by_step(pairs, words),
         singles=bitboards([sum(move for move in moves if move.bit_count() == 1)], words),
         groups=bitboards((bits for way in ways for bits in way.values()), words),
         rotations=np.array([rotation for way in ways for rotation in way], np.int64),

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from bulo_cgt.core.compiled.bits import trailing_zeros
 from bulo_cgt.core.compiled.jit import kernel
+from bulo_cgt.core.compiled.lanes import LANES, Bitboards, Bits, get, low_word, put, size
+from bulo_cgt.takeaway.flooding import first_piece
 from bulo_cgt.takeaway.nimbers.facts import ANY, SOLVED, answers, learn, look_up, merged, next_open, ruling_out
-from bulo_cgt.takeaway.nimbers.lanes import LANES, Bitboards, Bits, get, low_word, put, size
 from bulo_cgt.takeaway.nimbers.options import Options, list_moves, list_options, settle_mirrored
 from bulo_cgt.takeaway.nimbers.ordering import AT_ONCE, NEVER, best_row, price, rank
-from bulo_cgt.takeaway.nimbers.pieces import Geometry, Integers, first_piece, helper, is_mirrored, key_of
+from bulo_cgt.takeaway.nimbers.pieces import Geometry, Integers, helper, is_mirrored, key_of
 
 FRAME = np.dtype(
     [
@@ -58,7 +59,7 @@ class Walk(NamedTuple):
 
 @kernel(_nrt=False)
 def advance(geometry: Geometry, walk: Walk, options: Options, table: Integers, work: int) -> None:
-    """Search until the question is answered, about so many moves are listed, a frame is due, or another thread stops."""
+    """Search until the question is answered, so many moves are listed, a frame is due, or another thread stops."""
     registers = walk.registers
     step, entries, most_work = registers[STEP], 0, registers[WORK] + work
     while registers[DEPTH]:
@@ -167,7 +168,7 @@ def _choose(geometry: Geometry, walk: Walk, options: Options) -> int:
     if may_defer and walk.signals[_slot(key)] == low_word(key):  # another thread is there
         options.ranks[row] += _DEFERRED
         return CHOOSE
-    piece = first_piece(geometry, others) if others else get(options.largest, row)
+    piece = first_piece(geometry.links, others) if others else get(options.largest, row)
     put(walk.pieces, depth + 1, piece)
     walk.frames[depth + 1]["wanted"] = ANY if others or size(piece) <= _SMALL else target ^ options.known[row]
     frame["row"], walk.registers[DEPTH] = row, depth + 1

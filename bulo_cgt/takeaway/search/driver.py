@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from bulo_cgt.core.budget import Budget
+from bulo_cgt.core.compiled.lanes import LANES
 from bulo_cgt.core.compiled.shared_table import SharedTable
 from bulo_cgt.core.threads import thread_pool
 from bulo_cgt.takeaway.checkpoints import Checkpoint
 from bulo_cgt.takeaway.search import negamax
-from bulo_cgt.takeaway.search.records import FRAME, NODES, OPTION, WORK, Record, Shared, Worker, records
+from bulo_cgt.takeaway.search.records import BITS, FRAME, NODES, OPTION, WORK, Record, Shared, Worker, records
 from bulo_cgt.takeaway.search.states import States
 
 _LAYOUT = "negamax 1"  # change it with the meaning of the table's keys or values
@@ -82,7 +83,7 @@ class Searcher:
     ) -> list[bool]:
         """Give each worker a thread for a moment. `work` takes the amount at which to pause."""
         self.budget.tick()
-        self.table.grow()
+        self.table.grow(self.threads)
         if self.shared.table is not self.table.buckets or not self.shared.losses.size:
             losses = np.zeros(1 << min(25, (self.table.capacity // 64).bit_length()), np.int64)
             self.shared = Shared(self.table.buckets, losses, self.shared.signals)
@@ -126,4 +127,5 @@ class Searcher:
         orders = np.zeros((2, contexts, width), np.uint16)
         orders[0, :, : len(left)], orders[1, :, : len(right)] = left, right
         frames, options = records(FRAME, states.words, depth), records(OPTION, states.words, depth, width)
-        return Worker(frames, options, orders, (len(left), len(right)), np.zeros(32, np.int64)[:8])
+        registers, lanes = np.zeros(32, np.int64)[:8], records(BITS, states.words, 3 * LANES)[LANES:]  # own cache lines
+        return Worker(frames, options, orders, (len(left), len(right)), registers, lanes)

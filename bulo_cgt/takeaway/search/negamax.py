@@ -7,11 +7,9 @@ its place in arrays, and returns after a quota of work so that Python can look a
     value in the table: a good move + 1 << 38 | upper + UNBOUNDED << 22 | lower + UNBOUNDED << 6 | effort
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
 from bulo_cgt.core.compiled.atomics import version_of
 from bulo_cgt.core.compiled.jit import kernel
+from bulo_cgt.core.compiled.lanes import LANES
 from bulo_cgt.core.compiled.shared_table import EFFORT_BITS, expect, recall, remember
 from bulo_cgt.core.compiled.wide import load, store, words_of
 from bulo_cgt.takeaway.search.options import more_options, rank, spread
@@ -21,6 +19,7 @@ from bulo_cgt.takeaway.search.records import (
     UNBOUNDED,
     WORK,
     Numbers,
+    Order,
     Record,
     Records,
     Shared,
@@ -45,6 +44,11 @@ def _bounds(known: int) -> tuple[int, int]:
     return (known >> _LOWER & 0xFFFF) - UNBOUNDED, (known >> _UPPER & 0xFFFF) - UNBOUNDED if known else UNBOUNDED
 
 
+@kernel(inline="always")
+def _entry(hint: int, lower: int, upper: int, effort: int) -> int:
+    return hint << HINT | upper + UNBOUNDED << _UPPER | lower + UNBOUNDED << _LOWER | effort
+
+
 @kernel(_nrt=False, forceinline=True)
 def _look_up(table: Numbers, option: Record) -> None:
     lower, upper = _bounds(recall(table, key_of(option)))
@@ -52,18 +56,18 @@ def _look_up(table: Numbers, option: Record) -> None:
 
 
 @kernel(inline="always")
-def order_for(worker: Worker, y: int, seen: int) -> NDArray[np.uint16]:
+def order_for(worker: Worker, y: int, seen: int) -> Order:
     return worker.orders[y & 1, seen & worker.orders.shape[1] - 1, : worker.lengths[y & 1]]
 
 
 @kernel(inline="always")
 def next_batch(count: int) -> int:
     """How many options to have made after the next batch. The first wins a third of the time."""
-    return count + min(1 + 3 * count, 8)
+    return count + (LANES if count else 4)
 
 
 @kernel(_nrt=False, forceinline=True)
-def promote(order: NDArray[np.uint16], move: int) -> None:
+def promote(order: Order, move: int) -> None:
     at, held = 0, order[0]
     while held != move:
         at += 1
@@ -89,7 +93,7 @@ def _may_be_lost(shared: Shared, state: Record, note: bool) -> bool:
 
 
 @kernel(_nrt=False, forceinline=True)
-def _open(space: Space, shared: Shared, order: NDArray[np.uint16], frame: Record, options: Records) -> int:
+def _open(space: Space, shared: Shared, lanes: Records, order: Order, frame: Record, options: Records) -> int:
     """List the frame's open options, but stop at one that is known to reach the goal, and make it the current one.
 
     Returns how many options were made.
@@ -97,11 +101,13 @@ def _open(space: Space, shared: Shared, order: NDArray[np.uint16], frame: Record
     at = count = 0
     while at < len(order):
         start = count
-        at, count = more_options(space, load(frame.x), frame.y, order, at, options, count, next_batch(count))
-        frame.count = count
+        at, count = more_options(space, lanes, frame, order, at, options, count, next_batch(count))
+        frame.count, likely = count, 0
+        for index in range(start, count):  # without a branch, so that the reads overlap
+            likely |= _may_be_lost(shared, options[index], False) << index - start
         for index in range(start, count):
             option = options[index]
-            if _may_be_lost(shared, option, False):
+            if likely >> index - start & 1:
                 _look_up(shared.table, option)
             if option.gain - option.upper >= frame.goal:
                 frame.current = index
@@ -174,6 +180,18 @@ def _catch_up(table: Numbers, signals: Numbers, worker: Worker) -> None:
             return
 
 
+@kernel(_nrt=False, forceinline=True)
+def _transpose(space: Space, table: Numbers, frame: Record, options: Records, reply: int) -> None:
+    """The current option's move and a reply leave a loss. They do so in either order, so the reply alone does not."""
+    answered = options[frame.current]
+    move = space.move_sources[answered.turn, reply]
+    for index in range(frame.count if move < len(space.masks) else 0):
+        option = options[index]
+        if option.move == move and option.rank != _CLOSED:
+            option.lower = 1
+            remember(table, key_of(option), _entry(space.move_images[option.turn, answered.move] + 1, 1, UNBOUNDED, 0))
+
+
 @kernel(_nrt=False)
 def run(space: Space, shared: Shared, worker: Worker, until: int) -> bool:
     """Decide whether the first frame's value reaches its goal; False if the work reaches `until`, or at a signal.
@@ -194,7 +212,7 @@ def run(space: Space, shared: Shared, worker: Worker, until: int) -> bool:
                 _catch_up(table, signals, worker)
                 if registers[DEPTH] < depth:
                     continue
-            registers[WORK] += 1 + _open(space, shared, order, frame, options)
+            registers[WORK] += 1 + _open(space, shared, worker.lanes, order, frame, options)
         if _choose(table, signals, frame, options):
             if frame.tried == 1:
                 _mark(signals, frame, True)
@@ -218,11 +236,11 @@ def run(space: Space, shared: Shared, worker: Worker, until: int) -> bool:
         if frame.tried:
             _mark(signals, frame, False)
         effort = max(effort, known % (1 << EFFORT_BITS))
-        remember(
-            table, key_of(frame), hint << HINT | upper + UNBOUNDED << _UPPER | lower + UNBOUNDED << _LOWER | effort
-        )
+        remember(table, key_of(frame), _entry(hint, lower, upper, effort))
         registers[DEPTH] = depth - 1
         if depth:
             option = worker.options[depth - 1, worker.frames[depth - 1].current]
             option.lower, option.upper = max(option.lower, lower), min(option.upper, upper)
+            if hint and not (space.partizan or space.scoring):
+                _transpose(space, table, worker.frames[depth - 1], worker.options[depth - 1], hint - 1)
     return True

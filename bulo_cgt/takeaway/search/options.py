@@ -1,12 +1,14 @@
 """Lists the options of a state, with what is known of each at sight."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from bulo_cgt.core.compiled.bits import trailing_zeros
 from bulo_cgt.core.compiled.jit import kernel
-from bulo_cgt.core.compiled.wide import count_cells, first_cell, load, store, words_of
+from bulo_cgt.core.compiled.lanes import get_several, lane_count, put, small_lanes
+from bulo_cgt.core.compiled.wide import count_cells, load, store, words_of
+from bulo_cgt.takeaway.flooding import first_piece
 from bulo_cgt.takeaway.search.move_counts import lead
-from bulo_cgt.takeaway.search.records import Records, Space
+from bulo_cgt.takeaway.search.records import Order, Record, Records, Space
 
 _ODD = 0x2545F4914F6CDD1D
 _PAIRED = 1 << 20  # how far a pairing moves an option forward
@@ -23,8 +25,8 @@ def spread(x: int, y: int) -> int:
 
 @kernel(_nrt=False, forceinline=True)
 def _piece_slot(pieces: Records, piece: int) -> int:
-    """Slot 0 is for no piece. The table's second half takes the overflow of its first."""
-    slot = (spread(piece, 0) * len(pieces) >> 32) + bool(piece)
+    """The table's second half takes the overflow of its first."""
+    slot = spread(piece, 0) * len(pieces) >> 32
     while (load(pieces[slot].x) != piece) & bool(load(pieces[slot].x)):
         slot += 1
     return slot
@@ -42,38 +44,36 @@ def _added(stock: int, more: int, wrapping: int) -> int:
 
 
 @kernel(_nrt=False, forceinline=True)
-def _stock_pieces(space: Space, options: Records, start: int, stop: int) -> None:
-    """Move the listed pieces that hold any of each option's seeds from the board to the stock.
-
-    Each round grows one piece in every option that has seeds left. It does not branch on the counters, so the processor
-    overlaps the options.
-    """
-    while stop > start:
-        waiting, stop = stop, start
-        for place in range(start, waiting):
-            index = options[place].queued
-            option = options[index]
-            x, seeds = load(option.x), load(option.seeds)
-            piece = edge = seeds & -seeds
-            for _ in range(space.largest):
-                grown = load(space.neighbours[first_cell(edge)].bits) & x & ~piece
-                piece, edge = piece | grown, edge ^ edge & -edge | grown
-            found = space.pieces[_piece_slot(space.pieces, x ^ x if edge else piece)]
-            store(option.x, x ^ load(found.x))
-            store(option.seeds, seeds & ~piece)
-            option.y = _added(option.y, found.stock << 1, space.wrapping << 1)
-            options[stop].queued = index
-            stop += bool(seeds & ~piece)
+def _stock_pieces(space: Space, lanes: Records, options: Records, start: int, stop: int) -> None:
+    """Move each option's listed pieces from the board to the stock. `lanes` is room for a vector."""
+    width = lane_count(get_several(lanes, 0))
+    for batch in range(start, stop, width):
+        rest = get_several(lanes, 0)
+        put(lanes, 0, rest ^ rest)
+        for lane in range(min(width, stop - batch)):
+            store(lanes[lane].bits, load(options[batch + lane].x))
+        rest = get_several(lanes, 0)
+        while rest:
+            pieces = first_piece(space.links, rest)
+            rest ^= pieces
+            put(lanes, 0, pieces)
+            small = small_lanes(pieces, space.largest)
+            while small:
+                lane, small = trailing_zeros(small), small & small - 1
+                option, found = options[batch + lane], space.pieces[_piece_slot(space.pieces, load(lanes[lane].bits))]
+                store(option.x, load(option.x) ^ load(found.x))
+                option.y = _added(option.y, found.stock << 1, space.wrapping << 1)
 
 
 @kernel(_nrt=False, forceinline=True)
 def _image(images: Records, symmetry: int, x: int) -> int:
     image, words = x ^ x, words_of(x)
     for i in range(len(words)):
-        word = words[i]
-        for byte in range(8 * i, min(8 * i + 8, images.shape[1])):
-            image |= load(images[symmetry, byte, word & 255].bits)
-            word >>= 8
+        for byte in range(4):  # loops of fixed length are unrolled
+            image |= load(images[symmetry, 8 * i + byte, words[i] >> 8 * byte & 255].bits)
+        if images.shape[1] > 8 * i + 4:
+            for byte in range(4, 8):
+                image |= load(images[symmetry, 8 * i + byte, words[i] >> 8 * byte & 255].bits)
     return image
 
 
@@ -98,11 +98,10 @@ def _longest(space: Space, x: int, stock: int) -> int:
 
 
 @kernel(_nrt=False, forceinline=True)
-def settle(space: Space, options: Records, start: int, stop: int) -> None:
+def settle(space: Space, lanes: Records, options: Records, start: int, stop: int) -> None:
     """Turn rows that hold the counters and the word after a move into states, with bounds."""
-    for index in range(start, stop):
-        options[index].queued = index
-    _stock_pieces(space, options, start, stop)
+    if space.largest:
+        _stock_pieces(space, lanes, options, start, stop)
     for index in range(start, stop):
         option = options[index]
         x, stock, side = load(option.x), option.y >> 1, option.y & 1
@@ -113,7 +112,7 @@ def settle(space: Space, options: Records, start: int, stop: int) -> None:
             if image == x and not (paired or space.partizan or stock & space.unpaired):
                 paired = _pairs_off(space, symmetry, x)
         store(option.x, least)
-        option.seen = space.move_images[turn + 1, option.move]
+        option.turn, option.seen = turn + 1, space.move_images[turn + 1, option.move]
 
         lower, upper, rank, longest = -1, 1, 0, 0
         if space.scoring:  # greed is mostly right
@@ -139,23 +138,30 @@ def settle(space: Space, options: Records, start: int, stop: int) -> None:
 
 @kernel(_nrt=False, forceinline=True)
 def more_options(
-    space: Space, x: int, y: int, order: NDArray[np.uint16], at: int, options: Records, count: int, most: int
+    space: Space,
+    lanes: Records,
+    state: Record,
+    order: Order,
+    at: int,
+    options: Records,
+    count: int,
+    most: int,
 ) -> tuple[int, int]:
     """Add options after the first `count`, up to `most`, by the moves in `order` from `at`. Returns both anew."""
-    stock, start = y >> 1, count
+    x, y, stock, start = load(state.x), state.y, state.y >> 1, count
     while at < len(order) and count < most:
-        move = space.moves[order[at]]
-        options[count].move = order[at]
+        number = np.uint64(order[at])
+        move = space.moves[number]
+        options[np.uint64(count)].move = number
         count += (load(move.mask) & x == load(move.mask)) & (stock & move.field >= move.unit)
         at += 1
     for index in range(start, count):
         option = options[index]
         move = space.moves[option.move]
         store(option.x, x ^ load(move.mask))
-        store(option.seeds, x & load(move.rim))
         option.y = _added(stock - move.unit, move.leaves, space.wrapping) << 1 | y & 1 ^ space.partizan
         option.gain = move.gain
-    settle(space, options, start, count)
+    settle(space, lanes, options, start, count)
     return at, count
 
 

@@ -15,10 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bulo_cgt.core.compiled.wide import bitboard, packed
+from bulo_cgt.takeaway.flooding import Links
 
 Records = NDArray[np.record]
 Record = np.record
 Numbers = NDArray[np.int64]
+Order = NDArray[np.uint16]  # of moves, by number
 
 UNBOUNDED = 1000
 NO_MOVE = 0xFFFF
@@ -28,15 +30,13 @@ FRACTIONS = 16  # the bounds on terms are in sixteenths of a move
 BITS = ("bits", "")
 STATE = ("x", "y ceiling")
 PIECE = ("x", "stock")
-# A move takes `mask`, or needs `unit` in a field of the stock and turns it into `leaves`. `rim` is the cells linked to
-# the mask.
-MOVE = ("mask rim", "field unit leaves gain")
+# A move takes `mask`, or needs `unit` in a field of the stock and turns it into `leaves`.
+MOVE = ("mask", "field unit leaves gain")
 # A shelter holds if `wall` has no counters, and no other is in its `reach`.
 SHELTER = ("wall reach", "")
-# An option is the state after a move. `seen` is that move as the state's own orientation shows it. The search tries
-# low ranks first. `lower` and `upper` bound the state's value, and the verifier derives `lemma` by itself.
-# `seeds`, the counters that may lie in new small pieces, and `queued` serve while the option is made.
-OPTION = ("x seeds", "y gain move seen rank lower upper lemma queued")
+# An option is the state after a move, taken through the symmetry `turn`, which shows that move as `seen`. The search
+# tries low ranks first. `lower` and `upper` bound the state's value, and the verifier derives `lemma` by itself.
+OPTION = ("x", "y gain move turn seen rank lower upper lemma")
 # A state under search, to be held against `goal`. `current` is the option being searched, and `count` is -1 at first.
 FRAME = ("x", "y seen goal best count current tried began")
 
@@ -70,7 +70,7 @@ class Space(NamedTuple):
     moves: Records  # Left's masks, then any of Right's, then the terms' options
     masks: Records  # the masks alone, for tight loops
     sides: tuple[int, int, int]  # side s has masks[sides[s] : sides[s + 1]]
-    neighbours: Records
+    links: Links
     largest: int  # the most counters in a listed piece
     pieces: Records  # a hash table
     wrapping: int  # the fields of the terms that cancel in pairs
@@ -78,6 +78,7 @@ class Space(NamedTuple):
     reserves: Reserves
     images: Records  # [symmetry, byte, its value]: the image of those counters
     move_images: NDArray[np.uint16]  # [symmetry, move]
+    move_sources: NDArray[np.uint16]  # the inverse
     clashes: NDArray[np.bool_]  # [symmetry, mask]: whether the mask spoils a pairing by that symmetry
     table: NDArray[np.uint8]  # every position's value, as planes of a table; or empty
     partizan: int
@@ -102,6 +103,7 @@ class Worker(NamedTuple):
     orders: NDArray[np.uint16]  # [side, last move modulo a limit]: all that side's moves, those that lately won first
     lengths: tuple[int, int]  # how many moves each side has
     registers: Numbers
+    lanes: Records  # room for a vector of bitboards
 
 
 DEPTH, WORK, NODES = range(3)  # the registers

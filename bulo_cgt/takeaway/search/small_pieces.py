@@ -48,7 +48,7 @@ class SmallPieces:
     ) -> None:
         self._game, self._cells, self._lists, self._stock_bits = game, cells, lists, stock_bits
         self.links = _links([mask for masks in lists for mask in masks])
-        self.neighbours = [sum(link ^ 1 << cell for link in self.links if link >> cell & 1) for cell in range(cells)]
+        self._neighbours = [sum(link ^ 1 << cell for link in self.links if link >> cell & 1) for cell in range(cells)]
         self.terms: list[Term] = []
         self.wrapping = 0
         self.stocks: dict[int, int] = {}
@@ -63,13 +63,13 @@ class SmallPieces:
         while level and len(self.stocks) + len(level) <= most:
             budget.tick()
             self._add_level(sorted(level))
-            level = {piece | 1 << c for piece in level & self.stocks.keys() for c in cells_of(self.rim(piece))}
+            level = {piece | 1 << c for piece in level & self.stocks.keys() for c in cells_of(self._rim(piece))}
 
-    def rim(self, bits: int) -> int:
+    def _rim(self, bits: int) -> int:
         """The cells linked to some counters."""
         rim = 0
         for cell in cells_of(bits):
-            rim |= self.neighbours[cell]
+            rim |= self._neighbours[cell]
         return rim & ~bits
 
     def separate(self, bits: int) -> tuple[int, int]:
@@ -79,7 +79,7 @@ class SmallPieces:
         rest = stock = 0
         while bits:
             piece = edge = bits & -bits
-            while edge := self.rim(edge) & bits & ~piece:
+            while edge := self._rim(edge) & bits & ~piece:
                 piece |= edge
             bits ^= piece
             if piece in self.stocks:

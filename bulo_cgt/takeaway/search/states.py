@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 
 from bulo_cgt.core.bitboards import cells_of, mask_of, permute, renumber, within
 from bulo_cgt.core.budget import Budget
+from bulo_cgt.core.compiled.lanes import LANES
 from bulo_cgt.core.compiled.wide import packed, words_for
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.core.symmetry import Permutation, SymmetryGroup
 from bulo_cgt.errors import Undecided
+from bulo_cgt.takeaway.flooding import by_step
 from bulo_cgt.takeaway.proofs.claim_writing import end_value, players
 from bulo_cgt.takeaway.rules.position import Position
 from bulo_cgt.takeaway.search.move_counts import find_shelters, tabulate
@@ -88,8 +90,7 @@ class States:
         options = records(OPTION, self.words, len(bitboards))
         options["x"], options["gain"] = packed(map(self.local, bitboards), self.words), gains
         options["y"] = heap << self._heap_shift << 1 | (self.game.partizan and side is Player.RIGHT)
-        options["seeds"] = options["x"]
-        settle(self.space, options, 0, len(options))
+        settle(self.space, records(BITS, self.words, LANES), options, 0, len(options))
         rank(self.space, options, len(options))
         return options
 
@@ -109,14 +110,14 @@ class States:
         file_pieces(listed, slots)
 
         size = len(self.cells)
-        images = records(BITS, words, len(self.symmetries), -(-size // 8), 256)
+        images = records(BITS, words, len(self.symmetries), 4 * -(-size // 32), 256)
         move_images = np.tile(np.arange(1 + len(masks) + len(self.term_moves), dtype=np.uint16), (len(images) + 1, 1))
         clashes = np.ones((len(images), len(masks)), np.bool_)
         owned = [(side, mask) for side, masks in enumerate(self.lists) for mask in masks]
         numbers = {move: number for number, move in enumerate(owned)}
         for k, symmetry in enumerate(self.symmetries):
             budget.tick()
-            weights = packed([*(1 << image for image in symmetry), *[0] * (-size % 8)], words).reshape(-1, 8, words)
+            weights = packed([*(1 << image for image in symmetry), *[0] * (-size % 32)], words).reshape(-1, 8, words)
             images["bits"][k] = (np.arange(256)[:, None] >> np.arange(8) & 1) @ weights
             turned = [(side, permute(mask, symmetry)) for side, mask in owned]
             move_images[k + 1, : len(masks)] = [numbers[move] for move in turned]
@@ -129,7 +130,7 @@ class States:
             moves=self._moves(),
             masks=bit_rows(masks, words),
             sides=(0, len(self.lists[0]), len(masks)),
-            neighbours=bit_rows([*pieces.neighbours, *[0] * (64 * words + 1 - size)], words),
+            links=by_step(map(cells_of, pieces.links), words),
             largest=max(map(int.bit_count, pieces.stocks), default=0),
             pieces=slots,
             wrapping=pieces.wrapping,
@@ -137,6 +138,7 @@ class States:
             reserves=tabulate(self._counted, self.shelters, floors, words),
             images=images,
             move_images=move_images,
+            move_sources=move_images.argsort().astype(np.uint16),
             clashes=clashes,
             table=table,
             partizan=int(game.partizan),
@@ -149,7 +151,7 @@ class States:
         masks = self._masks
         moves = records(MOVE, self.words, len(masks) + len(self.term_moves))
         on_board, in_terms = moves[: len(masks)], moves[len(masks) :]
-        on_board["mask"], on_board["rim"] = packed(masks, self.words), packed(map(self.pieces.rim, masks), self.words)
+        on_board["mask"] = packed(masks, self.words)
         on_board["gain"] = [mask.bit_count() * (self.game.bonus is not None) for mask in masks]
         columns = np.array(self.term_moves, np.int64).reshape(-1, 5).T
         in_terms["field"], in_terms["unit"], _, in_terms["gain"], in_terms["leaves"] = columns

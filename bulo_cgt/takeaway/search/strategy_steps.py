@@ -10,7 +10,18 @@ from bulo_cgt.core.compiled.shared_table import expect, recall, remember
 from bulo_cgt.core.compiled.wide import load, store
 from bulo_cgt.takeaway.search.negamax import HINT, begin, key_of, next_batch, order_for, promote, run
 from bulo_cgt.takeaway.search.options import more_options, spread
-from bulo_cgt.takeaway.search.records import DEPTH, NO_MOVE, WORK, Numbers, Record, Records, Shared, Space, Worker
+from bulo_cgt.takeaway.search.records import (
+    DEPTH,
+    NO_MOVE,
+    WORK,
+    Numbers,
+    Order,
+    Record,
+    Records,
+    Shared,
+    Space,
+    Worker,
+)
 
 Index = NDArray[np.int32]
 
@@ -61,13 +72,13 @@ def reindex(listed: Records, count: int, index: Index) -> None:
 
 @kernel(_nrt=False)
 def _free_reply(
-    space: Space, listed: Records, index: Index, state: Record, goal: int, order: NDArray[np.uint16], worker: Worker
+    space: Space, listed: Records, index: Index, state: Record, goal: int, order: Order, worker: Worker
 ) -> int:
     """A move of `order` that reaches the goal without a new promise; else -1, or NO_MOVE if none is legal."""
     at, count, options = 0, 0, worker.options[0]
     while at < len(order):
         start = count
-        at, count = more_options(space, load(state.x), state.y, order, at, options, count, next_batch(count))
+        at, count = more_options(space, worker.lanes, state, order, at, options, count, next_batch(count))
         worker.registers[WORK] += 1 + count - start
         for i in range(start, count):
             option = options[i]
@@ -86,7 +97,7 @@ def answer(space: Space, shared: Shared, worker: Worker, listed: Records, index:
     while counts[ROW] < counts[END]:
         state = listed[counts[ROW]]
         moves = task.moves[state.y & 1, : worker.lengths[state.y & 1]]
-        _, count = more_options(space, load(state.x), state.y, moves, 0, task.options, 0, len(task.options))
+        _, count = more_options(space, worker.lanes, state, moves, 0, task.options, 0, len(task.options))
         for i in range(count):
             expect(shared.table, key_of(task.options[i]))
         while counts[OPTION] < count:

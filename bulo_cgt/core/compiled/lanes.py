@@ -195,6 +195,14 @@ def _if_empty(call: _Call) -> ir.Value:
     return call.choose("==", call.result.llvm(None), call.spread(1), call.result.llvm(None))
 
 
+def _small_lanes(call: _Call) -> ir.Value:
+    kind, builder = call.kinds[0], call.builder
+    call.result = kind
+    below = builder.sub(call.llvm("ctpop", kind.llvm, call.given[0]), kind.llvm(1))
+    small = builder.icmp_unsigned("<", below, call.spread(1))
+    return builder.zext(builder.bitcast(small, ir.IntType(kind.lanes)), _INT)
+
+
 def _lesser(call: _Call) -> ir.Value:
     return call.choose(">", call.given[1], call.given[1], call.given[0])
 
@@ -217,6 +225,8 @@ backward = cast(Callable[[Bits], Bits], _function(lambda a: a, _Call.reversed))
 lesser = cast(Callable[[Bits, Bits], Bits], _function(lambda a: a, _lesser, 2))
 # The second argument in the lanes where the first is empty.
 if_empty = cast(Callable[[Bits, Bits], Bits], _function(lambda a: a, _if_empty, 2))
+# A bit for each lane that has from one to so many counters.
+small_lanes = cast(Callable[[Bits, int], int], _function(lambda _: types.int64, _small_lanes, 2))
 # These take a single bitboard.
 size = _count(lambda c: c.builder.ctpop(c.given[0]))
 lowest_cell = _count(_Call.zeros)
