@@ -1,5 +1,7 @@
 """Every error the library raises: a `BuloError`, and also the built-in that fits."""
 
+from typing import Self
+
 
 class BuloError(Exception):
     """The base of every error that the library raises on purpose."""
@@ -48,6 +50,13 @@ class Undecided(BuloError, RuntimeError):
         super().__init__(message)
         self.lower = lower
         self.upper = upper
+        self._learnt: tuple[str, ...] = ()
+
+    def _noting(self, *learnt: str, bounds: tuple[int | None, int | None] | None = None) -> Self:
+        """The same error, with sentences on what was found before it, which a caller can read apart."""
+        error = type(self)(". ".join([str(self), *learnt]), *(bounds or (self.lower, self.upper)))
+        error._learnt = (*self._learnt, *learnt)
+        return error
 
 
 class OutOfBudget(Undecided, TooLargeError):

@@ -1,9 +1,8 @@
 """Several methods for one position, of which nobody can say beforehand which is quickest."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from operator import methodcaller
 from typing import NamedTuple, TypeVar
 
 from bulo_cgt.core.budget import Budget
@@ -11,12 +10,13 @@ from bulo_cgt.core.kinds import KINDS, KindName, Result
 from bulo_cgt.core.outcome import Outcome, Player
 from bulo_cgt.errors import BuloError, OutOfBudget, TooLargeError, Undecided, ValueTooLargeError
 from bulo_cgt.takeaway.oracle import TakeawayOracle
-from bulo_cgt.takeaway.proofs.methods import prover
+from bulo_cgt.takeaway.proofs.methods import prover, tightest_bounds
 from bulo_cgt.takeaway.rules.game import Game
 from bulo_cgt.takeaway.rules.position import Move, Position
 from bulo_cgt.takeaway.tables.sub_table import SubTable
 
 Answer = TypeVar("Answer")
+Question = Callable[[TakeawayOracle[Result], Position], Answer]
 
 _FIRST_TURN = 0.25  # seconds
 
@@ -32,6 +32,10 @@ class _Runner:
     budget: Budget
     oracle: TakeawayOracle[Result] | None = None
 
+    @property
+    def keeps_work(self) -> bool:
+        return self.oracle is not None and not isinstance(self.oracle, ByProver)
+
 
 class Race(TakeawayOracle):
     """The methods take turns of doubling length, and keep what they have learnt. All are exact, so any may answer.
@@ -44,17 +48,28 @@ class Race(TakeawayOracle):
     ) -> None:
         self.game, self.kind, self._position, self._budget = position.game, kind, position, budget
         self._runners = [_Runner(method, budget.part(0)) for method in methods]
-        for runner in self._runners if budget.stated_memory else ():
-            runner.budget.memory = runner.budget.stated_memory = budget.memory // len(methods)
         self._patience = table_seconds
         self._table: SubTable | None = None
 
     def _codes(self, bitboards: Sequence[int], player: Player) -> list[int]:
-        return self._ask(lambda oracle: oracle._codes(bitboards, player))
+        positions = [Position(self.game, bits) for bits in bitboards]
+        return self._each(positions, lambda oracle, here: oracle._codes([int(here)], player)[0])
 
     def _prospects(self, positions: Sequence[Position], mover: Player) -> list[float]:
+        return self._each(positions, lambda oracle, here: oracle._prospects([here], mover)[0])
+
+    def _each(self, positions: Sequence[Position], question: Question[Answer]) -> list[Answer]:
         """One at a time, since each may suit another method."""
-        return [self._ask(methodcaller("_prospects", [position], mover))[0] for position in positions]
+        answers: list[Answer] = []
+        for here in positions:
+            try:
+                answers.append(self._ask(here, question))
+            except Undecided as error:
+                if here == self._position:
+                    raise
+                done = f"{len(answers)} of {len(positions)} positions were decided. " * (len(positions) > 1)
+                raise type(error)(f"{done}In {here.text}, {error}") from None  # its bounds are not the root's
+        return answers
 
     def _merits(self, here: Position, side: Player) -> dict[Move, float]:
         """A lemma may decide a position and few of its options, so a lost one is not opened."""
@@ -75,51 +90,50 @@ class Race(TakeawayOracle):
                 except Undecided as error:
                     found = ", ".join(str(move) for move, merit in merits.items() if merit > 0) or "none"
                     learnt = f"the position is won. Of the {done} of its {len(moves)} moves decided, these win: {found}"
-                    raise type(error)(f"{learnt}. After {move}, {error}") from None
+                    raise type(error)(f"{learnt}. {move} is undecided. {error}") from None
         return merits
 
-    def _ask(self, question: Callable[[TakeawayOracle[Result]], Answer]) -> Answer:
+    def _ask(self, here: Position, question: Question[Answer]) -> Answer:
         budget, turn = self._budget, _FIRST_TURN
         running = [] if self._table else list(self._runners)
-        learnt: dict[_Runner, BuloError] = {}
+        errors: dict[_Runner, BuloError] = {}
+        notes: dict[_Runner, str] = {}
         with budget.stage("Evaluating", by_clock=True):
             while running and self._patience > 0 and not budget.spent:
                 runner = running.pop(0)
+                if budget.stated_memory:  # it is shared with those that have turns to come, or keep what they learnt
+                    others = sum(other in running or other.keeps_work for other in self._runners if other is not runner)
+                    runner.budget.memory = runner.budget.stated_memory = budget.memory // (1 + others)
                 budget.lend(runner.budget, min(turn * runner.method.share if running else math.inf, self._patience))
                 turn *= 2 ** (1 / (len(running) + 1))
                 try:
                     if oracle := runner.oracle or runner.method.start(runner.budget):
                         runner.oracle = oracle
-                        answer, self._method = question(oracle), oracle._method
+                        answer, self._method = question(oracle, here), oracle._method
                         self._runners.sort(key=lambda other: other is not runner)
                         return answer
                     self._runners.remove(runner)
                 except (Undecided, TooLargeError, ValueTooLargeError) as error:
-                    learnt[runner] = error.with_traceback(None)
+                    errors[runner] = error.with_traceback(None)
+                    notes[runner] = ". ".join(error._learnt) if isinstance(error, Undecided) else ""
                     if runner.budget.spent:
                         running.append(runner)
-                    elif isinstance(error, TooLargeError):  # memory, which another turn would not mend
-                        runner.oracle = None
+                    elif isinstance(error, TooLargeError | ValueTooLargeError):  # another turn would not mend it
+                        runner.oracle, notes[runner] = None, str(error)
                 finally:
                     self._patience -= runner.budget.elapsed
             if self._table is None:
-                short_of_memory = any(isinstance(error, TooLargeError) for error in learnt.values())
+                short_of_memory = any(isinstance(error, TooLargeError) for error in errors.values())
                 if budget.spent or (short_of_memory and self._patience == math.inf):
-                    raise self._out_of_budget(list(learnt.values()))
+                    raise self._out_of_budget(here, notes.values(), *tightest_bounds(errors.values()))
                 self._runners = []
                 self._table, self._method = SubTable(self._position, self.kind, budget), "table"
-            return question(self._table)
+            return question(self._table, here)
 
-    def _out_of_budget(self, errors: list[BuloError]) -> OutOfBudget:
-        budget, bounds = self._budget, [error for error in errors if isinstance(error, Undecided)]
-        lower = max((error.lower for error in bounds if error.lower is not None), default=None)
-        upper = min((error.upper for error in bounds if error.upper is not None), default=None)
-        head = f"no method found the {KINDS[self.kind].title} of this position of {self._position.counters} counters"
-        lines = [head + f": {budget.time_is_up}" * budget.spent]
-        for error in errors:  # why a lemma does not apply is no news
-            before, timed_out, after = str(error).partition(budget.time_is_up)
-            if isinstance(error, TooLargeError | ValueTooLargeError) and (note := after if timed_out else before):
-                lines.append(note.strip(" ."))
+    def _out_of_budget(self, here: Position, notes: Iterable[str], lower: int | None, upper: int | None) -> OutOfBudget:
+        budget = self._budget
+        head = f"no method found the {KINDS[self.kind].title} of this position of {here.counters} counters"
+        lines = [head + f": {budget.time_is_up}" * budget.spent, *dict.fromkeys(notes)]
         if lower is not None and upper is not None:
             lines.append(f"In all, the margin is from {lower} to {upper}")
         return OutOfBudget(".\n".join(filter(None, lines)), lower, upper)

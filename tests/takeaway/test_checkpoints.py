@@ -1,16 +1,24 @@
 """The table that a search's threads share, and its checkpoints."""
 
 import shutil
+import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import bulo_cgt as bc
+from bulo_cgt.core.budget import Budget
+from bulo_cgt.core.compiled import shared_table
 from bulo_cgt.core.compiled.jit import kernel
 from bulo_cgt.core.compiled.shared_table import SharedTable, recall, remember
 from bulo_cgt.errors import StorageError
 from bulo_cgt.takeaway.checkpoints import Checkpoint
+from bulo_cgt.takeaway.nimbers.oracle import Nimbers
+from bulo_cgt.takeaway.search.oracle import SearchOracle
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "checkpoint-v1"
 ENTRIES = np.array([[-key, key * key, 1 + 64 * key] for key in range(20)])
@@ -68,6 +76,15 @@ def test_a_table_grows_within_its_bound_and_keeps_its_entries(words):
     assert 1 << 21 < table.buckets.nbytes < 1 << 22
 
 
+def test_a_table_grows_on_threads(monkeypatch):
+    monkeypatch.setattr(shared_table, "_BUCKETS_A_STEP", 16)
+    table = SharedTable(2, 1 << 22)
+    table.add(np.random.default_rng(0).integers(1, 1 << 62, (table.capacity, 3)))
+    before, size = contents(table), table.capacity
+    table.grow(threads=3)
+    assert (table.capacity, contents(table)) == (4 * size, before)
+
+
 def test_a_full_bucket_forgets_its_cheapest_entry():
     table = SharedTable(2, 0)
     table.add(np.array([[1, 1, 9], [2, 2, 3], [3, 3, 5], [1, 1, 8]]))
@@ -92,6 +109,41 @@ def test_every_damaged_checkpoint_is_refused_and_kept(tmp_path):
         with pytest.raises(StorageError, match="is damaged"):
             resumed(tmp_path)
         assert path.read_bytes() == damaged
+
+
+KILLED = """
+import os, signal, sys
+from bulo_cgt.core.budget import Budget
+from bulo_cgt.takeaway import checkpoints
+from bulo_cgt.takeaway.nimbers import search
+from bulo_cgt.takeaway.search import driver
+from test_checkpoints import SEARCHES
+
+checkpoints._SECONDS_BETWEEN_SAVES = checkpoints._WORK_PER_SAVE = 0
+driver._MASKS_A_STEP, search._WORK_A_RUN = 1 << 25, 1 << 17
+sync, saves = os.fsync, iter(range(10))
+os.fsync = lambda file: sync(file) if next(saves, None) is not None else os.kill(os.getpid(), signal.SIGKILL)
+oracle, position, kind, _ = SEARCHES[sys.argv[1]]
+oracle(position, kind, Budget(threads=1), sys.argv[2]).lookup(position)
+"""
+SEARCHES = {
+    "general": (SearchOracle, bc.bulo(4, 6).start, "outcome", bc.Outcome.P),
+    "nimbers": (Nimbers, bc.cram(5, 7).start, "grundy", 1),  # igs's table
+}
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_a_search_that_is_killed_in_mid_save_resumes_from_the_save_before(name, tmp_path):
+    oracle, position, kind, value = SEARCHES[name]
+    fresh = oracle(position, kind, Budget(threads=1))
+    assert fresh.lookup(position) == value
+    killed = subprocess.run([sys.executable, "-c", KILLED, name, tmp_path], cwd=Path(__file__).parent, check=False)
+    assert killed.returncode == -signal.SIGKILL
+    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".checkpoint", ".draft"]
+    resumed = oracle(position, kind, Budget(threads=1), tmp_path)
+    assert resumed.lookup(position) == value
+    assert 0 < resumed.nodes < 0.9 * fresh.nodes
+    assert [path.suffix for path in tmp_path.iterdir()] == [".checkpoint"]
 
 
 def test_a_file_is_no_store(tmp_path):

@@ -8,6 +8,8 @@ import bulo_cgt as bc
 from bulo_cgt.core.budget import Budget
 from bulo_cgt.errors import Undecided
 from bulo_cgt.takeaway import choosing
+from bulo_cgt.takeaway.misere.oracles import quotient_oracle
+from bulo_cgt.takeaway.oracle import TakeawayOracle
 from bulo_cgt.takeaway.race import Method, Race
 
 BOARDS = [bc.Board.rectangle(3, 4), bc.Board.torus(3, 4), bc.Board.triangle(4), bc.Board.rectangle(1, 12)]
@@ -88,3 +90,50 @@ def test_a_lost_position_has_no_winning_move_whatever_its_options():
 def test_out_of_budget_the_winning_moves_found_so_far_are_named():
     with pytest.raises(bc.OutOfBudget, match=r"the position is won.* these win: a2-t2"):
         bc.winning_moves(bc.bulo(3, 20).start, memory=1)
+
+
+def giving_up(error):
+    class Stumped(TakeawayOracle):
+        def _codes(self, bitboards, player):
+            raise error
+
+        _prospects = _codes
+
+    return Method(lambda budget: Stumped())
+
+
+def test_what_every_method_learnt_is_reported_for_the_position_that_it_is_about():
+    position = bc.bonus_nim(3, 3).start
+    methods = [
+        giving_up(Undecided("no lemma fits")._noting("The corner is useless", bounds=(1, 9))),
+        giving_up(bc.OutOfBudget("it needs 3 TiB", -2, 5)),
+    ]
+    race = Race(position, "margin", Budget(), methods, float("inf"))
+    with pytest.raises(bc.OutOfBudget, match=r"9 counters.\nThe corner is useless.\nit needs 3 TiB") as caught:
+        race.lookup(position)
+    assert (caught.value.lower, caught.value.upper) == (1, 5)
+    for ask in (race.winning_moves, race.best_moves, lambda here: race._ratings(here, bc.Player.LEFT)):
+        with pytest.raises(bc.OutOfBudget, match=r"0 of 9 positions were decided. In [o.|]{11}, .* 8 count") as caught:
+            ask(position)
+        assert (caught.value.lower, caught.value.upper) == (None, None)
+
+
+def test_a_quotient_that_outgrows_its_limit_still_rules_values_out(monkeypatch):
+    """The quotient of Kayles has order 40 (CGSuite), and grows with a Nim heap of 4."""
+    row = bc.kayles(30, misere=True).start
+    assert bc.evaluate(row, "misere_grundy") == 5
+    monkeypatch.setattr("bulo_cgt.takeaway.misere.quotients.MOST_ELEMENTS", 40)
+    with pytest.raises(Undecided, match="The value is at least 4"):
+        quotient_oracle(row, "misere_grundy", Budget()).lookup(row)
+
+
+def test_methods_that_decline_leave_their_memory_to_the_others():
+    position, given = bc.bulo(2, 2).start, []
+
+    def last(budget):
+        given.append(budget.memory)
+        return bc.solve(position.game)
+
+    methods = [Method(lambda budget: None), giving_up(Undecided("it keeps its work")), Method(last)]
+    assert Race(position, "outcome", Budget(memory=6000), methods, float("inf")).lookup(position) is bc.Outcome.P
+    assert given == [3000]

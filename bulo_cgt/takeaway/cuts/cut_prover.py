@@ -46,8 +46,8 @@ def by_cuts(position: Position, budget: Budget, *, promising_only: bool = False)
         if len(verdicts) < 2:
             raise Undecided(NO_CUT)
     except Undecided as error:
-        learnt = [f". {side} {'loses' if v.move is None else 'wins'} moving first" for side, v in verdicts.items()]
-        raise type(error)("".join([str(error), *learnt])) from None
+        learnt = [f"{side} {'loses' if v.move is None else 'wins'} moving first" for side, v in verdicts.items()]
+        raise error._noting(*learnt) from None
     planner.allowance = math.inf
     writer = Writer([found.part for found in verdicts.values()])
     roots = [

@@ -42,7 +42,8 @@ class LemmaOracle(TakeawayOracle):
     def _decided(self, bits: int, side: Player) -> bool:
         if (wins := self.wins(bits, side)) is None:
             other = self._known.get((bits, side.opponent)) if self.game.partizan else None
-            raise Undecided("" if other is None else f"{side.opponent} {'wins' if other else 'loses'} moving first")
+            learnt = [] if other is None else [f"{side.opponent} {'wins' if other else 'loses'} moving first"]
+            raise Undecided("no pairing or cut decides it")._noting(*learnt)
         return wins
 
     def _by_pairing(self, bits: int, side: Player) -> bool | None:

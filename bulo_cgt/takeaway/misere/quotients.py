@@ -1,7 +1,6 @@
 """Positions decided by the misère quotient of their pieces, where that is small."""
 
 from collections.abc import Sequence
-from itertools import count
 
 import numpy as np
 
@@ -38,7 +37,16 @@ class QuotientOracle(TakeawayOracle):
     def _codes(self, bitboards: Sequence[int], player: Player) -> list[int]:
         if self.kind == "outcome":
             return [Outcome.P if self.is_lost(bits) else Outcome.N for bits in bitboards]
-        return [next(heap for heap in count() if self.is_lost(bits, heap)) for bits in bitboards]
+        return list(map(self._grundy, bitboards))
+
+    def _grundy(self, bits: int) -> int:
+        value = 0
+        try:
+            while not self.is_lost(bits, value):
+                value += 1
+        except Undecided as error:
+            raise error._noting(*[f"The value is at least {value}"] * (value > 0)) from None
+        return value
 
     def _prospects(self, positions: Sequence[Position], mover: Player) -> list[float]:
         return [-1 if self.is_lost(int(position)) else 1 for position in positions]

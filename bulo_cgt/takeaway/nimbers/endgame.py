@@ -60,6 +60,6 @@ class Endgame:
         except TooLargeError:
             if self._budget.spent:
                 raise
-            self._too_many = cells
+            self._too_many, self.patience[cells:] = cells, NEVER_DUE
         finally:
             self.work += int(self._pace * self._budget.threads * (clock.now() - began))

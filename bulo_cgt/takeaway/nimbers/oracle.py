@@ -136,5 +136,4 @@ def _with_findings(error: OutOfBudget, piece: int, ruled_out: list[int], rest: i
     """`rest` is the value of the rest of the one position asked about, if that is known."""
     whose = "the position" if rest is not None else f"a piece of {piece.bit_count()} counters"
     values = ", ".join(map(str, sorted(value ^ (rest or 0) for value in ruled_out)))
-    found = f"Grundy values ruled out for {whose}: {values or 'none yet'}"
-    return OutOfBudget(f"{error}. {found}")
+    return error._noting(f"Grundy values ruled out for {whose}: {values or 'none yet'}")

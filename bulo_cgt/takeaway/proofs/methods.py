@@ -1,12 +1,12 @@
 """Tries the methods that suit a take-away position, cheapest first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
 from bulo_cgt.core.budget import SECONDS, Budget
 from bulo_cgt.core.checks import one_of
-from bulo_cgt.errors import OutOfBudget, Undecided
+from bulo_cgt.errors import BuloError, OutOfBudget, Undecided
 from bulo_cgt.storage.certificate import Certificate
 from bulo_cgt.takeaway.cuts.cut_prover import by_cuts
 from bulo_cgt.takeaway.misere.classes import by_classes
@@ -41,12 +41,18 @@ def certify(
                 errors[name] = error.with_traceback(None)  # which would keep the method's arrays
                 if budget.spent:
                     break
-    lower = max((error.lower for error in errors.values() if error.lower is not None), default=None)
-    upper = min((error.upper for error in errors.values() if error.upper is not None), default=None)
+    lower, upper = tightest_bounds(errors.values())
     lines = [f"no proof for this position of {position.game}.", *(f"{name}: {e}." for name, e in errors.items())]
     lines += [] if lower is None else [f"The margin is at least {lower} and at most {upper}."]
     ran_out = budget.spent or any(isinstance(error, OutOfBudget) for error in errors.values())
     raise (OutOfBudget if ran_out else Undecided)("\n".join(lines), lower, upper)
+
+
+def tightest_bounds(errors: Iterable[BuloError]) -> tuple[int | None, int | None]:
+    """On a margin, from all the methods that gave up."""
+    bounded = [error for error in errors if isinstance(error, Undecided)]
+    lower = max((error.lower for error in bounded if error.lower is not None), default=None)
+    return lower, min((error.upper for error in bounded if error.upper is not None), default=None)
 
 
 def _suitable(position: Position) -> list[str]:

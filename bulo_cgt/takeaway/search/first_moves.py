@@ -61,7 +61,7 @@ class FirstMoves:
             try:
                 found = self._first_to_reach(min(max(lower + 1, 1), upper))
             except Undecided as error:
-                raise type(error)(str(error), lower, self._at_most()) from None
+                raise error._noting(bounds=(lower, self._at_most())) from None
             self._order.sort(key=lambda i: i != found)
 
     def _at_most(self) -> int:

@@ -56,19 +56,11 @@ class SearchOracle(TakeawayOracle):
         return self._each(lambda bits: 1.0 if self._wins(bits, mover) else -1.0, [int(p) for p in positions])
 
     def _each(self, find: Callable[[int], Answer], bitboards: Sequence[int]) -> list[Answer]:
-        found: list[Answer] = []
         with self._searcher.budget.stage("Searching", by_clock=True), self._searcher.saving():
             try:
-                for bits in bitboards:
-                    found.append(find(bits))
+                return list(map(find, bitboards))
             except OutOfBudget as error:
-                if len(bitboards) > 1:  # what was learnt of one would be taken for the position that they follow
-                    learnt = f"{len(found)} of {len(bitboards)} positions were decided"
-                    raise OutOfBudget(f"{error.__cause__ or error}. {learnt}, in {self.nodes:,} nodes") from None
-                raise OutOfBudget(
-                    f"{error}. The search opened {self.nodes:,} nodes", error.lower, error.upper
-                ) from None
-        return found
+                raise error._noting(f"The search opened {self.nodes:,} nodes") from None
 
     def _opens(self, bits: int) -> bool:
         return self._played.opening_masks is not None and bits == int(self._played.start)
@@ -85,7 +77,7 @@ class SearchOracle(TakeawayOracle):
         try:
             return partizan_outcome(left, self._wins(bits, Player.RIGHT)).value
         except OutOfBudget as error:
-            raise OutOfBudget(f"{error}. Left {'wins' if left else 'loses'} moving first") from error
+            raise error._noting(f"Left {'wins' if left else 'loses'} moving first") from None
 
     def _is_own_negative(self, bits: int) -> bool:
         """Then both sides fare alike moving first, as on a square board."""
@@ -99,9 +91,8 @@ class SearchOracle(TakeawayOracle):
             try:
                 self._searcher.reaches(state, min(max(lower + 1, 1), upper))
             except OutOfBudget as error:
-                raise OutOfBudget(
-                    f"{error}. The margin is at least {lower} and at most {upper}", lower, upper
-                ) from error
+                learnt = f"The margin is at least {lower} and at most {upper}"
+                raise error._noting(learnt, bounds=(lower, upper)) from None
         return lower
 
     def _grundy(self, bits: int) -> int:
@@ -114,5 +105,5 @@ class SearchOracle(TakeawayOracle):
             while self._wins(bits, Player.LEFT, value):
                 value += 1
         except OutOfBudget as error:
-            raise OutOfBudget(f"{error}. The value is at least {value}" if value else str(error)) from error
+            raise error._noting(*[f"The value is at least {value}"] * (value > 0)) from None
         return value

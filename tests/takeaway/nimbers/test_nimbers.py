@@ -12,7 +12,7 @@ from bulo_cgt.core.bitboards import mask_of, permute, renumber
 from bulo_cgt.core.budget import Budget
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import OutOfBudget, TooLargeError
-from bulo_cgt.takeaway.nimbers import component, search
+from bulo_cgt.takeaway.nimbers import component, endgame, search
 from bulo_cgt.takeaway.nimbers.layouts import lay_out
 from bulo_cgt.takeaway.nimbers.oracle import Nimbers
 from bulo_cgt.takeaway.nimbers.rows import as_row
@@ -96,6 +96,36 @@ def test_threads_in_a_table_that_forgets(game, monkeypatch):
     start = int(game.start)
     engine = searcher(game, memory=1 << 15, threads=4)
     agree(engine, bc.solve(game, "grundy"), [start, *(start ^ mask for mask in game.masks[:6])], random.Random(0))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("game", [GAMES[n] for n in (0, 6, 12, 26, 30, 36, 44, 54, 61)], ids=str)
+def test_pieces_handed_to_tables(game, threads, monkeypatch):
+    """Each price is cut to a few nodes, and the largest tables are refused."""
+    sizes, solve = [], endgame.grundy_table
+
+    def refusing(cells, masks, budget):
+        sizes.append(cells)
+        if cells > 11:
+            raise TooLargeError("no room")
+        return solve(cells, masks, budget)
+
+    reprice = endgame.Endgame.reprice
+    monkeypatch.setattr(endgame, "grundy_table", refusing)
+    monkeypatch.setattr(endgame.Endgame, "reprice", lambda self, _, memory: reprice(self, 5000, memory))
+    monkeypatch.setattr(search, "_WORK_ALONE", 0)
+    monkeypatch.setattr(search, "_WORK_A_RUN", 100)
+    start = int(game.start)
+    bitboards = [start, *(start ^ mask for mask in game.masks[:6])]
+    agree(searcher(game, threads=threads), bc.solve(game, "grundy"), bitboards, random.Random(0))
+    assert sizes
+    assert all(later < size for at, size in enumerate(sizes) if size > 11 for later in sizes[at + 1 :])
+
+
+def test_the_endgame_keeps_its_tables_within_memory():
+    tables = endgame.Endgame([1, 2], 40, Budget())
+    tables.reprice(1e7, 3 << 20)
+    assert (tables.patience < endgame.NEVER_DUE).tolist() == [cells <= 21 for cells in range(41)]
 
 
 @pytest.mark.parametrize(("cells", "value"), [(63, 8), (64, 1), (65, 4), (128, 1)])  # OEIS A002186

@@ -252,5 +252,3 @@ def test_out_of_budget_it_says_what_was_learnt():
     assert f"at least {error.lower} and at most {error.upper}" in str(error)
     assert error.lower <= solved(position.game)[position] <= error.upper
     assert "Left wins moving first" in str(failure(bc.eatcake(3, 3).start, SearchOracle.lookup, 1))
-    error = failure(position, SearchOracle.winning_moves, 1)
-    assert ("positions were decided" in str(error), "margin" in str(error), error.lower) == (True, False, None)
