@@ -3,23 +3,31 @@
 import json
 import subprocess
 from functools import partial
+from unittest import mock
 
 import bulo_cgt as bc
 from benchmarks.bench import Bench
 from bulo_cgt.core.budget import Budget
+from bulo_cgt.takeaway.nimbers.endgame import Endgame
 from bulo_cgt.takeaway.nimbers.oracle import Nimbers
 
 TITLE = "Nimber search"
 NOTES = (
     "The Grundy value of the full board in normal play, from an empty table, with the kernel already loaded. The "
     "baseline is nimbers.cpp on one thread; its time leaves out making its table, and ours does not. A node is a piece "
-    "whose moves are listed."
+    "whose moves are listed. The endgame is timed on one thread, in too little memory for the whole board's table, and "
+    "its baseline is the same search without tables."
 )
 
 _AGAINST_BASELINE = (("cram", 5, 8), ("cram", 3, 15), ("bulo", 2, 21))
 _ALONE = (("cram", 5, 9),)
 _RUN_LENGTHS = {"cram": (2, 2), "bulo": (1, 64)}
-_MEMORY = 4 << 30
+_MEMORY, _LITTLE_MEMORY = 4 << 30, 200 << 20
+_DENSE = {
+    "Tac Tex, triangle 7": bc.Board.triangle(7),
+    "Bulo 4x7, all diagonals": bc.Board.rectangle(4, 7).with_diagonals(),
+    "Bulo 5x6": bc.Board.rectangle(5, 6),
+}
 
 
 def run(bench: Bench) -> None:
@@ -30,10 +38,12 @@ def run(bench: Bench) -> None:
             _measure(bench, *case, threads, baseline)
     for case in _ALONE if bench.full and bench.has_memory(_MEMORY, "the larger nimber searches") else ():
         _measure(bench, *case, bench.threads, {})
+    for label, board in _DENSE.items() if bench.full else ():
+        _endgame(bench, label, bc.Game(board, bc.runs(), misere=False))
 
 
-def _search(game: bc.Game, threads: int) -> tuple[object, int]:
-    oracle = Nimbers(game.start, "grundy", Budget(memory=_MEMORY, threads=threads, progress=False))
+def _search(game: bc.Game, threads: int, memory: int = _MEMORY) -> tuple[object, int]:
+    oracle = Nimbers(game.start, "grundy", Budget(memory=memory, threads=threads, progress=False))
     return oracle.lookup(game.start), oracle.nodes
 
 
@@ -60,3 +70,13 @@ def _measure(bench: Bench, name: str, rows: int, columns: int, threads: int, bas
         nodes=nodes,
         baseline_nodes=baseline.get("nodes"),
     )
+
+
+def _endgame(bench: Bench, label: str, game: bc.Game) -> None:
+    search = partial(_search, game, 1, _LITTLE_MEMORY)
+    seconds, (value, nodes) = bench.time(search, repeats=2)
+    with mock.patch.object(Endgame, "reprice"):
+        baseline, (alone, more_nodes) = bench.time(search, repeats=1)
+    bench.agree(label, ours=value, without_tables=alone, table=bc.solve(game, "grundy")[game.start])
+    figures = {"seconds": seconds, "baseline_seconds": baseline, "nodes": nodes, "baseline_nodes": more_nodes}
+    bench.record(label, label, table="Tables as the endgame", value=value, **figures)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from bulo_cgt.core.contract import M, P, Rules
 from bulo_cgt.core.kinds import KINDS, KindName, Result
 from bulo_cgt.core.outcome import Outcome, Player, PlayerLike
-from bulo_cgt.errors import InputError
+from bulo_cgt.errors import InputError, Undecided
 
 if TYPE_CHECKING:  # a default lets users write a bare `Table`
     import typing_extensions
@@ -144,8 +144,12 @@ class Oracle(ABC, Generic[P, M, V]):
         sides = {f"{side.value}_": side for side in Player} if rules.partizan else either
         viewpoints = sides if kind.needs_player(rules) else either
         found: dict[str, object] = {key + kind.name: self.lookup(position, player=p) for key, p in viewpoints.items()}
-        for key, side in sides.items() if self._guides_play else ():
-            found[key + "winning_moves"] = self.winning_moves(position, player=side)
-            if kind.graded:
-                found[key + "best_moves"] = self.best_moves(position, player=side)
+        values = " and ".join(map(str, found.values()))
+        try:
+            for key, side in sides.items() if self._guides_play else ():
+                found[key + "winning_moves"] = self.winning_moves(position, player=side)
+                if kind.graded:
+                    found[key + "best_moves"] = self.best_moves(position, player=side)
+        except Undecided as error:
+            raise type(error)(f"its {kind.title} is {values}, but not all its moves are decided: {error}") from None
         return found

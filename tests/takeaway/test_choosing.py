@@ -90,6 +90,9 @@ def test_a_lost_position_has_no_winning_move_whatever_its_options():
 def test_out_of_budget_the_winning_moves_found_so_far_are_named():
     with pytest.raises(bc.OutOfBudget, match=r"the position is won.* these win: a2-t2"):
         bc.winning_moves(bc.bulo(3, 20).start, memory=1)
+    start = bc.bulo(3, 20).start
+    with pytest.raises(bc.OutOfBudget, match="its outcome is N, but not all its moves are decided"):
+        choosing.best_oracle(start, "outcome", Budget(memory=1))._findings(start)
 
 
 def giving_up(error):

@@ -1,4 +1,4 @@
-"""Hands a piece to the table solver, once the search has spent as long on it as its table would take.
+"""Hands a piece to the table solver, once the search has spent more on it than its table would cost.
 
 The search must reach every value below a piece's own, so dense pieces with large values are cheaper by table. Which
 those are cannot be told beforehand, and waiting for the table's price keeps it away from the others.
