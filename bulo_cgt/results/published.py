@@ -36,5 +36,6 @@ DOMINEERING = _rows(
     },
 )
 
-# Grundy values of Bulo from benchmarks/baselines/nimbers.cpp, which shares no code with the library.
-BASELINE = {(2, 17): 2, (2, 19): 2, (2, 21): 1, (2, 23): 2}
+# Grundy values from benchmarks/baselines/nimbers.cpp, which shares no code with the library.
+BASELINE_BULO = {(2, 17): 2, (2, 19): 2, (2, 21): 1, (2, 23): 2, (2, 25): 2, (2, 27): 2, (2, 29): 2}
+BASELINE_CRAM = {(2, 13): 1, (2, 15): 1, (2, 17): 1, (3, 11): 0, (3, 12): 1, (3, 13): 2, (3, 14): 3, (3, 15): 1}

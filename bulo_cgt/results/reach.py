@@ -19,7 +19,7 @@ def _large(sizes: str, seconds: float, mib: int = 256) -> dict[Size, Cost]:
 
 # Tables beyond the usual limits, which fit because only one part of each symmetry class is kept.
 MISERE_TABLES = {(2, 19), (3, 13)}
-STORED_MISERE_TABLES = _large("4x10", 900, 8 * 1024)  # and 33 GiB in the temporary folder
+STORED_MISERE_TABLES = _large("4x10", 800, 8 * 1024)  # and 33 GiB in the temporary folder
 GRUNDY_TABLES = {(3, 11), (4, 9), (5, 7)}
 
 MISERE: Methods = {
@@ -46,7 +46,7 @@ SPLIT_VARIANTS = {"Tac Tex, side 4"}
 GRUNDY = _quick("2x17 2x19 2x21", 1, 512) | _large("2x23", 4, 1024) | _large("2x25", 20, 2048)
 GRUNDY |= _large("2x27", 60, 4096) | _large("2x29", 180, 8192) | _large("2x31", 600, 12288)
 CRAM = _quick("2x13 2x15 2x17 3x9 3x10 3x11 3x12 3x13 3x14 3x15 4x7 4x9 5x5 5x6 5x7", 0.3) | _large("5x8", 2, 1024)
-CRAM |= _large("5x9", 30, 3072) | _large("6x7", 430, 16 * 1024)
+CRAM |= _large("5x9", 30, 3072) | _large("7x7", 130, 8 * 1024) | _large("6x7", 430, 16 * 1024)
 EATCAKE: Methods = {
     "cuts": _quick("2x18 3x12 4x9 4x10 4x11 5x10 5x11 6x6 6x7 6x8 6x12 7x7 7x8 8x8 8x9 9x9", 1, 1024)
     | _large("4x12 4x13 4x15 5x12 5x13 5x14 6x9 10x10 12x12", 6, 1024)

@@ -116,7 +116,7 @@ def _grundy(rows: int, columns: int) -> Plan | None:
         return by_nimber_search(
             bulo(rows, columns, misere=False).start,
             reach.GRUNDY[rows, columns],
-            published.BASELINE.get((rows, columns)),
+            published.BASELINE_BULO.get((rows, columns)),
         )
     return by_theorem("value", 0 if theorems.normal_outcome(rows, columns) is Outcome.P else None)
 
@@ -140,7 +140,8 @@ def _cram(rows: int, columns: int) -> Plan | None:
     if rows * columns <= _CRAM_CELLS:
         plan = by_table(measures.start_value, cram(rows, columns), "grundy")
     elif (rows, columns) in reach.CRAM:
-        plan = by_nimber_search(cram(rows, columns).start, reach.CRAM[rows, columns])
+        baseline = published.BASELINE_CRAM.get((rows, columns))
+        plan = by_nimber_search(cram(rows, columns).start, reach.CRAM[rows, columns], baseline)
     return compared(plan, "value", published.CRAM.get((rows, columns)))
 
 
