@@ -1,6 +1,6 @@
 """Every error the library raises: a `BuloError`, and also the built-in that fits."""
 
-from typing import Self
+import typing
 
 
 class BuloError(Exception):
@@ -52,7 +52,7 @@ class Undecided(BuloError, RuntimeError):
         self.upper = upper
         self._learnt: tuple[str, ...] = ()
 
-    def _noting(self, *learnt: str, bounds: tuple[int | None, int | None] | None = None) -> Self:
+    def _noting(self, *learnt: str, bounds: tuple[int | None, int | None] | None = None) -> typing.Self:
         """The same error, with sentences on what was found before it, which a caller can read apart."""
         error = type(self)(". ".join([str(self), *learnt]), *(bounds or (self.lower, self.upper)))
         error._learnt = (*self._learnt, *learnt)

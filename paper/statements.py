@@ -50,6 +50,7 @@ def contradicted(entries: Entries) -> list[str]:
         ),
         "a middle line wins 7x7": misere[7, 7]["details"]["move"] in ("a4-g4", "d1-d7"),
         "the middle column wins 6x9": misere[6, 9]["details"]["move"] == "e1-e6",
+        "the middle column wins 4x13": misere[4, 13]["details"]["move"] == "g1-g4",
         "2x20 is P": misere[2, 20]["outcome"] == "P",
         "a long diagonal wins Tac Tex of side 4": hexagon["details"]["move"] in ("a4-g4", "a1-d7", "a7-d1"),
         "Tac Tex of sides 5 and 6 is open": not {f"variants/Tac Tex, side {side}" for side in (5, 6)} & set(entries),

@@ -29,7 +29,7 @@ MISERE: Methods = {
     | _large("4x11 5x9 5x11", 5, 512)
     | _large("5x12", 30, 1024)
     | _large("7x8", 330, 9 * 1024)
-    | _large("6x9", 1100, 17 * 1024),
+    | _large("4x13 6x9", 1100, 17 * 1024),
     "strips": _large("2x20", 320, 4096),
 }
 DOUBLES = dict(
