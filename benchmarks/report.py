@@ -2,6 +2,7 @@
 
 import math
 import re
+import statistics
 from typing import Any
 
 from bulo_cgt.core.resources import format_bytes
@@ -86,11 +87,12 @@ def markdown(results: dict[str, Any], plots: dict[str, str]) -> str:
         for suite, key, label, baseline in _HEADLINES
         if (row := results["suites"].get(suite, {"rows": {}})["rows"].get(key))
     ]
-    parts = [*([_table(headlines).rstrip()] if headlines else []), _machine(results["machine"])]
+    usual = statistics.mode([_machine(suite["machine"]) for suite in results["suites"].values()] or [""])
+    parts = [*([_table(headlines).rstrip()] if headlines else []), usual]
     for name, suite in results["suites"].items():
         command = f"python -m benchmarks --only {name}" + (" --full" if suite["full"] else "")
         parts += [f"## {suite['title']}", f"{suite['notes']} (`{command}`)"]
-        if suite["machine"] != results["machine"]:
+        if _machine(suite["machine"]) != usual:
             parts.append(_machine(suite["machine"]))
         tables: dict[str | None, list[dict[str, Any]]] = {}
         for row in suite["rows"].values():

@@ -12,6 +12,7 @@ from typing import Protocol, cast
 
 import numpy as np
 from llvmlite import ir
+from llvmlite.binding import llvm_version_info
 from numba import types
 from numba.core import cgutils
 from numba.core.base import BaseContext
@@ -183,12 +184,27 @@ def _append(call: _Call) -> ir.Value:
     if kind.lanes == 1:
         call.store()
         return builder.zext(filled, _INT)
-    arguments = call.given[2], call.address(_Type(kind.width, 1)), filled
-    signature = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-    builder.call(
-        cgutils.get_or_insert_function(builder.module, signature, f"llvm.masked.compressstore.v{LANES}i64"), arguments
-    )
-    return builder.ctpop(builder.zext(builder.bitcast(filled, ir.IntType(kind.lanes)), _INT))
+    half, count = _Type(kind.width, LANES // 2).llvm, _INT(0)  # each half fills at most one register
+    for start in (0, half.count):
+        chosen = ir.VectorType(_LANE, half.count)(list(range(start, start + half.count)))
+        values, kept = (builder.shuffle_vector(whole, whole, chosen) for whole in (call.given[2], filled))
+        _compress(builder, values, builder.gep(call.address(_Type(kind.width, 1)), [count]), kept)
+        count = builder.add(count, builder.ctpop(builder.zext(builder.bitcast(kept, ir.IntType(half.count)), _INT)))
+    return count
+
+
+def _compress(builder: ir.IRBuilder, values: ir.Value, place: ir.Value, kept: ir.Value) -> None:
+    """In a register where LLVM can, since some processors are slow to compress straight into memory."""
+
+    def call(name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
+        signature, name = ir.FunctionType(result, [each.type for each in arguments]), f"llvm.{name}.v{LANES // 2}i64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+    if llvm_version_info[0] < 20:
+        call("masked.compressstore", ir.VoidType(), values, place, kept)
+    else:
+        packed = call("experimental.vector.compress", values.type, values, kept, values.type(ir.Undefined))
+        builder.store(packed, builder.bitcast(place, values.type.as_pointer()), align=8)
 
 
 def _if_empty(call: _Call) -> ir.Value:
@@ -215,7 +231,7 @@ def _count(emit: _Emit) -> Callable[[Bits], int]:
 get = cast(Callable[[Bitboards, int], Bits], _function(_element, _load, 2))
 get_several = cast(Callable[[Bitboards, int], Bits], _function(_vector, _load, 2))
 put = cast(Callable[[Bitboards, int, Bits], None], _function(lambda _: types.void, _Call.store, 3))
-# Like `put`, but leaves out the empty lanes. Returns how many it kept.
+# Like `put`, but leaves out the empty lanes, and spoils as many places after the rest. Returns how many it kept.
 put_filled = cast(Callable[[Bitboards, int, Bits], int], _function(lambda _: types.int64, _append, 3))
 lane_count = _count(lambda c: _INT(c.kinds[0].lanes))
 # Each lane shifted down to its lowest counter. No lane may be empty.
