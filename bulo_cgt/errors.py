@@ -6,6 +6,11 @@ import typing
 class BuloError(Exception):
     """The base of every error that the library raises on purpose."""
 
+    def __reduce__(self) -> str | tuple[typing.Any, ...]:
+        # Dask has tblib pickle exceptions. Unless a class has this method of its own, tblib may rebuild it by
+        # `__new__` alone, which Python refuses for a `TooLargeError`.
+        return super().__reduce__()
+
 
 class InputError(BuloError, ValueError):
     """A size, position, move, option or request that makes no sense."""

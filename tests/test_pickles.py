@@ -5,7 +5,6 @@ same name in `RECIPES`. With "-used" the object had been put to work first, so t
 """
 
 import copy
-import copyreg
 import dataclasses
 import inspect
 import io
@@ -150,13 +149,6 @@ REFERENCES = [sample for sample in FROZEN if recipe_of(sample) in ("classes", "f
 def beside_the_stored_tables(monkeypatch):
     """The pickle of a stored table holds its path, which in the samples is relative."""
     monkeypatch.chdir(SAMPLES)
-
-
-@pytest.fixture(autouse=True)
-def without_dask_s_reducers(monkeypatch):
-    """Once a test has loaded Dask, it pickles every exception in its own way, with the traceback."""
-    for kind in [kind for kind in copyreg.dispatch_table if issubclass(kind, BaseException)]:
-        monkeypatch.delitem(copyreg.dispatch_table, kind)
 
 
 def pickled_again(thing, protocol=pickle.DEFAULT_PROTOCOL):
@@ -338,14 +330,30 @@ def test_a_released_error_keeps_its_message_and_bounds(sample):
             assert str(each) == "no answer"
 
 
-def test_every_error_is_pickled_without_its_module():
+def every_error():
     for name in pickles.HOMES:
         pickles.named(name)  # imports the errors that live outside errors.py
     kinds = [bc.BuloError]
     for kind in kinds:
         kinds += [each for each in kind.__subclasses__() if each.__module__.startswith("bulo_cgt")]
-        again = pickled_again(kind("no answer"))
-        assert (type(again), str(again)) == (kind, "no answer")
+    return [kind("no answer") for kind in kinds] + [bc.OutOfBudget("no time", -4, 8).noting("It is at most 8")]
+
+
+def test_every_error_is_pickled_without_its_module():
+    for error in every_error():
+        again = pickled_again(error)
+        assert (type(again), str(again), vars(again)) == (type(error), str(error), vars(error))
+
+
+def test_every_error_is_pickled_under_dask():
+    """Dask has tblib pickle each exception, with its cause."""
+    pickling_support = pytest.importorskip("tblib.pickling_support")
+    for error in every_error():
+        error.__cause__ = bc.TooLargeError("no room")
+        pickling_support.install(error)
+        again = pickled_again(error)
+        assert (type(again), str(again), vars(again)) == (type(error), str(error), vars(error))
+        assert repr(again.__cause__) == "TooLargeError('no room')"
 
 
 @pytest.mark.parametrize("sample", REFERENCES)

@@ -123,15 +123,21 @@ def pickled(cls: Class) -> Class:
             return object.__reduce_ex__(self, 2)
         if isinstance(self, Enum):
             return _unpickle, (cls.__name__, self.value)
-        if isinstance(self, Exception):
-            return _unpickle, (cls.__name__, *self.args), vars(self)
         # The usual recipe is (a constructor, (the class, *arguments), *state). Only the first two are replaced.
         usual = cast("tuple[Any, ...]", object.__reduce_ex__(self, 2))
         arguments = usual[1][1:]
         state = usual[2:]
         return _unpickle, (cls.__name__, *arguments), *state
 
-    cls.__reduce_ex__ = reduce  # type: ignore[assignment]
+    def reduce_error(self: Exception) -> Any:
+        if type(self) is not cls:
+            return Exception.__reduce__(self)
+        return _unpickle, (cls.__name__, *self.args), vars(self)
+
+    if issubclass(cls, Exception):  # once Dask is loaded, an error's `__reduce_ex__` is never called
+        cls.__reduce__ = reduce_error  # type: ignore[assignment]
+    else:
+        cls.__reduce_ex__ = reduce  # type: ignore[method-assign]
     renamed = {old: new for base in cls.__mro__ for old, new in RENAMED_ATTRIBUTES.get(base.__name__, {}).items()}
     if renamed:
         _rename_on_loading(cls, renamed)
