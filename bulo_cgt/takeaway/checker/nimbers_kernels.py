@@ -193,6 +193,22 @@ def _images(layouts: Sequence[Sequence[int]], words: int) -> Bitboards:
     return images.reshape(-1).view(_blank(0, words).dtype)
 
 
+@_inlined
+def _next_move(rules: _Rules, counters: Bits, alone: Bits, start: int) -> tuple[Bits, Bits, int]:
+    """One step of a walk over the legal moves: each held counter of `alone`, and then the listed moves from `start`.
+
+    Returns the move, which is empty at the end, and the `alone` and `start` of the next step.
+    """
+    if alone:
+        move = alone & -alone
+        return move, alone ^ move, start
+    for i in range(start, len(rules.moves)):
+        move = _get(rules.moves, i)
+        if not (move & ~counters):
+            return move, alone, i + 1
+    return counters ^ counters, alone, len(rules.moves)
+
+
 # Keys.
 
 
@@ -240,20 +256,15 @@ def _is_mirrored(rules: _Rules, counters: Bits, held: Bits) -> bool:
     for layout in range(1, rules.layouts):
         image = _image(rules, layout, counters)
         down, up = (first_cell(image), first_cell(counters)) if rules.sliding else (0, 0)
-        paired = _slid(image, down, up) == counters and _slid(_image(rules, layout, held), down, up) == held
-        i, alone = 0, held
-        while paired and (alone or i < len(rules.moves)):
-            if alone:
-                move = alone & -alone
-                alone ^= move
-            else:
-                move = _get(rules.moves, i)
-                i += 1
-            if not (move & ~counters):
+        if _slid(image, down, up) == counters and _slid(_image(rules, layout, held), down, up) == held:
+            move, alone, place = _next_move(rules, counters, held, 0)
+            while move:
                 reply = _slid(_image(rules, layout, move), down, up)
-                paired = not (reply & move) and _slid(_image(rules, layout, reply), down, up) == move
-        if paired:
-            return True
+                if reply & move or _slid(_image(rules, layout, reply), down, up) ^ move:
+                    break
+                move, alone, place = _next_move(rules, counters, alone, place)
+            else:
+                return True
     return False
 
 
@@ -410,21 +421,15 @@ def _check(rules: _Rules, table: _Table, scratch: _Scratch, start: int, stop: in
                 return _NO_WITNESS
 
         # 3. No option has the value.
-        i, alone = 0, held
-        while alone or i < len(rules.moves):
-            if alone:
-                move = alone & -alone
-                alone ^= move
+        move, alone, place = _next_move(rules, counters, held, 0)
+        while move:
+            total, unknown = _sum(rules, table, scratch, joins, counters ^ move, held & ~move)
+            if unknown == 1:
+                slot = _slot(table, _get(scratch.unknown, 0), _get(scratch.unknown, 1), total ^ value)
+                differs = table.slots[slot] != 0
             else:
-                move = _get(rules.moves, i)
-                i += 1
-            if not (move & ~counters):
-                total, unknown = _sum(rules, table, scratch, joins, counters ^ move, held & ~move)
-                if unknown == 1:
-                    slot = _slot(table, _get(scratch.unknown, 0), _get(scratch.unknown, 1), total ^ value)
-                    differs = table.slots[slot] != 0
-                else:
-                    differs = unknown == 0 and total != value
-                if not differs:
-                    return _UNREFUTED
+                differs = unknown == 0 and total != value
+            if not differs:
+                return _UNREFUTED
+            move, alone, place = _next_move(rules, counters, alone, place)
     return _SOUND
