@@ -1,4 +1,4 @@
-"""Misère positions beyond the tables: wide sums decided from their pieces, and the table of pairs on threads."""
+"""Misère positions beyond the tables: wide sums decided from their components, and the pair table on threads."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,6 +1,6 @@
 """The methods for users' own games, heaps, forms and mixed sums. Their list is at the end.
 
-A user's game is searched plainly for as long as it stays in one piece, since the theory of sums can then only add work.
+A user's game is searched plainly for as long as it is one component, since the theory of sums can then only add work.
 Once it splits, nobody can tell how well, so the methods take turns.
 """
 

@@ -23,7 +23,7 @@ _WON, _LOST, _UNKNOWN, _OPEN = range(4)  # for the player to move. An open posit
 
 
 class PlainSearch:
-    """For a user's game that stays in one piece. It does the work of a cached recursion, and little more.
+    """For a user's game that stays one component. It does the work of a cached recursion, and little more.
 
     Options are taken one at a time, so those after a winning move are never made. Each is looked up before it is
     checked, since one that is known has been checked already.

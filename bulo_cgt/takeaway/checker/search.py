@@ -203,7 +203,7 @@ class Strategy(Evidence):
             self.steps.append("It ends where a player is sure of as many moves as the other, who is to move, can get.")
         if stocks:
             games = counted(len(terms.sizes), "small game")
-            self.steps.insert(0, f"Each of {counted(len(stocks), 'small piece')} equals a sum drawn from {games}.")
+            self.steps.insert(0, f"Each of {counted(len(stocks), 'small component')} equals a sum drawn from {games}.")
 
     def _check_components(
         self,
@@ -214,15 +214,15 @@ class Strategy(Evidence):
         budget: Budget,
     ) -> None:
         for component, stock in stocks.items():
-            require(0 < component < 1 << len(self._cells), "a piece has counters outside the position")
-            require(terms.weight(stock) <= component.bit_count(), "a stock outweighs its piece")
+            require(0 < component < 1 << len(self._cells), "a component has counters outside the position")
+            require(terms.weight(stock) <= component.bit_count(), "a stock outweighs its component")
             images = (permute(component, symmetry) for symmetry in symmetries)
-            require(all(stocks.get(image) == stock for image in images), "a piece differs from its image")
+            require(all(stocks.get(image) == stock for image in images), "a component differs from its image")
         for component, stock in stocks.items():
             budget.tick()
             if not terms.equal(self._options(component, 0), stock, options_of):
                 text = Position(self.game, permute(component, self._cells)).text
-                require(False, f"the piece {text} is not equal to its sum")
+                require(False, f"the component {text} is not equal to its sum")
 
     def _read_symmetries(self, symmetries: set[tuple[int, ...]], links: set[int]) -> tuple[Records, NDArray[np.bool_]]:
         """Check that they are a group that keeps moves and links. Returns the `images` and `clashes` of the kernels."""

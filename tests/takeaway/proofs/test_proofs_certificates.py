@@ -157,7 +157,7 @@ def test_the_proviso_is_checked():
     assert_rejected(certificate, r"oo\|oo.* is not equal to its class")
 
 
-def test_the_proviso_is_checked_for_small_pieces():
+def test_the_proviso_is_checked_for_small_components():
     certificate = bc.prove(bc.bulo(4, 6).start, method="search").certificate
     pieces = certificate.arrays["pieces"]
     blocks = np.isin(pieces[:, 0], [0b11000011 << 6 * row + column for row in range(3) for column in range(5)])

@@ -15,10 +15,10 @@ def shape(game, text):
 def test_the_lost_positions_of_4x4_are_297_arrangements():
     game = bc.bulo()
     shapes = {shape_of(game, int(position)) for position in bc.solve(game).positions("P", up_to_symmetry=True)}
-    assert (len(shapes), sum(len(pieces) == 1 for pieces in shapes)) == (297, 114)
+    assert (len(shapes), sum(len(components) == 1 for components in shapes)) == (297, 114)
 
 
-def test_pieces_move_and_turn_apart():
+def test_components_move_and_turn_apart():
     game = bc.bulo()
     assert shape(game, "oo..|o...|....|.ooo") == shape(game, "o...|o..o|o.oo|....")
     assert shape(game, "ooo.|....|....|....") != shape(game, "oo..|o...|....|....")
