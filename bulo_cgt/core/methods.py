@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from bulo_cgt.storage.certificate import Certificate
 
 WIN, LOSS = 1, -1  # an outcome as a number, for the player to move
+NATURAL_KINDS: tuple[KindName, ...] = ("outcome", "margin")  # each game has one of these, which says who wins
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ class Method(ABC, Generic[P, M]):
     """One is made for each task, and lives as long. Making it must be cheap, since most methods never get a turn."""
 
     name: ClassVar[str]
-    certifies: ClassVar[bool] = False  # its findings have certificates, which the checker of the same name reads
+    # The kinds of value for which its findings have certificates. The checker of the same name reads those.
+    certifies: ClassVar[tuple[KindName, ...]] = ()
     teaches: ClassVar[bool] = False  # a reader can follow its argument, so `explain` tries it before the others
 
     # The scheduler next runs the method for which (the seconds it has had + its `cost`) / its `share` is least.

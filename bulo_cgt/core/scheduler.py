@@ -77,7 +77,7 @@ class Scheduler(Generic[P, M]):
 
     def __init__(self, task: Task[P, M], budget: Budget) -> None:
         self.task, self.budget = task, budget
-        classes = {method.name: method for method in task.methods if method.certifies or not task.certify}
+        classes = {method.name: method for method in task.methods if task.kind in method.certifies or not task.certify}
         if task.forced is not None:
             classes = {task.forced: classes[one_of("method", task.forced, classes)]}
         methods = [method(task, budget.part(math.inf)) for method in classes.values()]

@@ -27,11 +27,10 @@ from bulo_cgt.takeaway.rules.game import Game
 from bulo_cgt.takeaway.rules.graph_board import GraphBoard
 from bulo_cgt.takeaway.rules.position import Move, Position
 from bulo_cgt.takeaway.shared.arguments import move_in_words
-from bulo_cgt.takeaway.tables import graph_table
+from bulo_cgt.takeaway.shared.table_choice import open_whole_table, whole_table
 from bulo_cgt.takeaway.tables.entries import StoredEntries
 from bulo_cgt.takeaway.tables.graph_table import GraphTable
 from bulo_cgt.takeaway.tables.remembered import remembered_table
-from bulo_cgt.takeaway.tables.solving import solve_table
 from bulo_cgt.takeaway.tables.table import Table
 
 if TYPE_CHECKING:
@@ -39,11 +38,6 @@ if TYPE_CHECKING:
     from bulo_cgt.answers.table_check import TableCheck
     from bulo_cgt.storage.certificate import Certificate
     from bulo_cgt.storage.store import Store
-
-_INSTEAD = (
-    "To decide one position, use prove or evaluate (`bulo prove`, `bulo analyze`). For a table larger than "
-    "memory, give store= and memory= (--store, --memory). Or choose a smaller board"
-)
 
 
 class Takeaway(Family[Position, Move]):
@@ -76,22 +70,10 @@ class Takeaway(Family[Position, Move]):
             raise InputTypeError(
                 f"solve takes a take-away game, such as bulo(4, 4), not {brief(subject)}. For a position, use evaluate"
             )
-        if subject.on_graph:
-            if store is None:
-                return graph_table.solve_graph(subject.start, kind, budget)
-            return graph_table.store_graph_table(subject, kind, budget, store, client)
-        if store is None:
-            return solve_table(subject, kind, budget, work=f"the {kind} table of {subject}", advice=_INSTEAD)
-        from bulo_cgt.takeaway.tables.stored import solve_stored
-
-        return solve_stored(subject, kind, budget, store, client)
+        return whole_table(subject, kind, budget, store, client)
 
     def open(self, store: Store) -> Table[Result] | GraphTable[Result] | None:
-        from bulo_cgt.takeaway.tables.stored import open_stored
-
-        if graph_table.holds_graph_table(store):
-            return graph_table.open_graph_table(store, Budget(progress=False))
-        return open_stored(store) if "order" in store.description else None
+        return open_whole_table(store)
 
     def check_table(self, table: object, samples: int | None, budget: Budget) -> TableCheck:
         from bulo_cgt.takeaway.checker.graph_entries import check_graph_table

@@ -1,6 +1,7 @@
 """The one list of methods for take-away games, which every verb uses."""
 
-from collections import Counter
+import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -32,9 +33,7 @@ from bulo_cgt.takeaway.rules.contract import TakeawayRules
 from bulo_cgt.takeaway.rules.game import Game
 from bulo_cgt.takeaway.rules.position import Move, Position
 from bulo_cgt.takeaway.shared.method import TakeawayMethod
-from bulo_cgt.takeaway.tables.cost import table_seconds, unfolded_bytes
-from bulo_cgt.takeaway.tables.graph_table import small_table
-from bulo_cgt.takeaway.tables.solving import SubTable, live_counters, solve_table
+from bulo_cgt.takeaway.shared.table_choice import position_table, shared_table
 
 # The scheduler orders them by cost and share, and breaks ties by this list.
 METHODS: tuple[type[TakeawayMethod], ...] = (
@@ -53,7 +52,6 @@ METHODS: tuple[type[TakeawayMethod], ...] = (
     Search,
 )
 
-_SETUP_WORK = 1 << 22  # starting a solve costs about as much as this many positions
 _MOST_CELLS_COMPARED, _MOST_SYMMETRIES_COMPARED = 256, 200
 
 
@@ -94,46 +92,37 @@ def certify(
     store: Path | None = None,
     kind: KindName | None = None,
 ) -> Certificate:
-    """Of the Grundy value, or else of the game's natural kind of value."""
-    methods = METHODS
+    """By default, of the game's natural kind of value."""
     if kind == "grundy":  # it belongs to normal play, whatever the game's own convention
-        methods = (Pairing, Nimbers)
         position = in_normal_play(position.game).position(int(position))
-    else:
-        kind = "outcome" if position.game.bonus is None else "margin"
-    task = Task(TakeawayRules(position.game), position, kind, methods, store, certify=True, forced=method)
+    rules = TakeawayRules(position.game)
+    task = Task(rules, position, check_kind(rules, kind), METHODS, store, certify=True, forced=method)
     return Scheduler(task, budget).certify()
 
 
 def shared_oracles(
     positions: Sequence[Position], kind: KindName, budget: Budget
 ) -> Iterator[Oracle[Position, Move, Result]]:
-    """One for each position: the whole board's table, where that is less work than many small ones."""
-    work: Counter[Game] = Counter()
+    """One for each position. Those of one game may share its table."""
+    by_game: defaultdict[Game, list[Position]] = defaultdict(list)
     for position in positions:
-        work[position.game] += _SETUP_WORK + (1 << position.counters)
+        by_game[position.game].append(position)
     tables: dict[Game, Oracle[Position, Move, Result] | None] = {}
     for position in positions:
         game = position.game
         if game not in tables:
-            shared = _seconds(game, game.cells, kind) <= 1 and work[game] > _SETUP_WORK + (1 << game.cells)
-            tables[game] = solve_table(game, kind, budget, work=str(game), advice="") if shared else None
+            tables[game] = shared_table(game, by_game[game], kind, budget)
         yield tables[game] or PositionOracle(position, kind, budget)
 
 
 def quick_oracle(position: Position, budget: Budget, *, hurry: bool) -> Oracle[Position, Move, Result] | None:
     """See `Family.quick_oracle`."""
-    game, cells = position.game, live_counters(position).bit_count()
-    natural: KindName = "outcome" if game.bonus is None else "margin"
-    kinds: list[KindName] = ["remoteness", natural] if hurry and game.bonus is None else [natural]
-    if game.on_graph and (table := small_table(position, kinds[0], budget.untimed())) is not None:
-        return table
+    rules, untimed = TakeawayRules(position.game), budget.untimed()
+    natural = check_kind(rules, None)
+    kinds: list[KindName] = ["remoteness", natural] if hurry and not rules.scored else [natural]
     for kind in kinds:
-        if _seconds(game, cells, kind) <= budget.seconds / 2:
-            return SubTable(position, kind, budget.untimed())
+        table = position_table(position, kind, untimed)
+        if math.isfinite(table.seconds) and table.seconds <= budget.seconds / 2:
+            return table.solve(untimed)
     oracle, question = PositionOracle(position, natural, budget), Question(position, Player.LEFT)
     return oracle if any(method.cost(question) == 0 for method in oracle.scheduler.methods.values()) else None
-
-
-def _seconds(game: Game, cells: int, kind: KindName) -> float:
-    return table_seconds(unfolded_bytes(cells, kind, partizan=game.partizan), kind)

@@ -42,7 +42,7 @@ def method(log, name, *, cost=1, needs=math.inf, error=None, memory=0, certifica
                 raise error
             return Finding(3, 3, "Because.", certificate=certificate)
 
-    return type(name, (MadeUp,), {"name": name, "certifies": certificate is not None, **attributes})
+    return type(name, (MadeUp,), {"name": name, "certifies": () if certificate is None else ("margin",), **attributes})
 
 
 def task(*methods, **options):

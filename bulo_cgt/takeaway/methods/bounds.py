@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bulo_cgt.core.arguments import Argument, Fact, Sides, Step, capital
 from bulo_cgt.core.bitboards import within
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.methods import Finding, Question
+from bulo_cgt.core.methods import NATURAL_KINDS, Finding, Question
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import Undecided
 from bulo_cgt.storage.certificate import Certificate
@@ -23,7 +23,8 @@ from bulo_cgt.takeaway.shared.pairings import CellMap, PairingFinder, pairing_re
 
 
 class Bounds(TakeawayMethod):
-    name, certifies, teaches = "bounds", True, True
+    name, teaches = "bounds", True
+    certifies = NATURAL_KINDS
     share = 16
 
     def objection(self) -> str | None:

@@ -9,7 +9,7 @@ from itertools import accumulate
 import numpy as np
 
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.methods import Finding, Question, Task
+from bulo_cgt.core.methods import NATURAL_KINDS, Finding, Question, Task
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import Undecided
 from bulo_cgt.storage.certificate import Certificate
@@ -25,7 +25,8 @@ _WORK = "the search for classes of equal games"
 
 
 class Classes(TakeawayMethod):
-    name, certifies = "classes", True
+    name = "classes"
+    certifies = NATURAL_KINDS
     takes_turns, share = True, 20
 
     def __init__(self, task: Task[Position, Move], budget: Budget) -> None:

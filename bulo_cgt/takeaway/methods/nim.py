@@ -15,7 +15,7 @@ from bulo_cgt.core.arguments import NIM_SUM, Argument, Fact, Sides, Step, capita
 from bulo_cgt.core.bitboards import cells_of, mask_of, within
 from bulo_cgt.core.budget import Budget
 from bulo_cgt.core.checks import counted
-from bulo_cgt.core.methods import WIN, Finding, Question
+from bulo_cgt.core.methods import NATURAL_KINDS, WIN, Finding, Question
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import Undecided
 from bulo_cgt.storage.certificate import Certificate
@@ -42,7 +42,8 @@ class Heap(NamedTuple):
 class Nim(TakeawayMethod):
     """For a position that is a sum of heaps, or has a move to a lost one."""
 
-    name, certifies, teaches = "nim", True, True
+    name, teaches = "nim", True
+    certifies = NATURAL_KINDS
 
     def objection(self) -> str | None:
         if self.game.partizan or not (self.normal_play or self.misere_play):

@@ -9,7 +9,7 @@ from functools import partial
 
 from bulo_cgt.core.arguments import Argument, Sides
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.methods import LOSS, WIN, Finding, Question, Task
+from bulo_cgt.core.methods import LOSS, NATURAL_KINDS, WIN, Finding, Question, Task
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import Undecided
 from bulo_cgt.storage.certificate import Certificate
@@ -23,7 +23,8 @@ _MOVE_TO_PAIRED = "A move leaves counters that pair off, after which each move i
 
 
 class Pairing(TakeawayMethod):
-    name, certifies, teaches = "pairing", True, True
+    name, teaches = "pairing", True
+    certifies = (*NATURAL_KINDS, "grundy")
     takes_turns, share = True, 100
 
     def __init__(self, task: Task[Position, Move], budget: Budget) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from bulo_cgt.core.arguments import Argument, Sides, Step
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.methods import Finding, Question, Task
+from bulo_cgt.core.methods import NATURAL_KINDS, Finding, Question, Task
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import OutOfBudget, TooLargeError, Undecided
 from bulo_cgt.storage.certificate import Certificate
@@ -26,7 +26,8 @@ _WORK = "the search for a misère quotient"
 
 
 class Quotient(TakeawayMethod):
-    name, certifies = "quotient", True
+    name = "quotient"
+    certifies = NATURAL_KINDS
     takes_turns, share = True, 24
 
     def __init__(self, task: Task[Position, Move], budget: Budget) -> None:

@@ -9,7 +9,7 @@ from itertools import islice
 from bulo_cgt.core.arguments import Argument, Sides, Step
 from bulo_cgt.core.bitboards import cells_of, components, within
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.methods import LOSS, WIN, Finding, Question, Task
+from bulo_cgt.core.methods import LOSS, NATURAL_KINDS, WIN, Finding, Question, Task
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.core.scheduler import Scheduler
 from bulo_cgt.errors import OutOfBudget, Undecided
@@ -38,7 +38,8 @@ class Reduction(TakeawayMethod):
     What a move leaves is a task of its own, for all the other methods. So it gets its own symmetries and table.
     """
 
-    name, certifies = "reduction", True
+    name = "reduction"
+    certifies = NATURAL_KINDS
     takes_turns, share = True, 16
 
     def __init__(self, task: Task[Position, Move], budget: Budget) -> None:

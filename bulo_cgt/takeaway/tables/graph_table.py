@@ -28,8 +28,6 @@ from bulo_cgt.takeaway.rules.position import Move, Position
 from bulo_cgt.takeaway.tables.reachable import Entries, Reachable, explored
 from bulo_cgt.takeaway.tables.table import OUTCOME_OF_RAW, OUTCOME_ORDER, read_code
 
-_FEW_POSITIONS = 1 << 14  # so many are solved in less time than it takes to load a search
-
 
 @pickled
 class GraphTable(WholeTable[Position, Move, V]):
@@ -122,14 +120,6 @@ def solve_graph(root: Position, kind: KindName, budget: Budget) -> GraphTable[Re
     with budget.stage("Solving"):
         reachable = explored(root, budget)
         return GraphTable(reachable, kind, reachable.solve(kind, budget))
-
-
-def small_table(root: Position, kind: KindName, budget: Budget) -> GraphTable[Result] | None:
-    """The table of all that can follow a position, if it takes no time to speak of."""
-    reachable = Reachable(root)
-    if not reachable.explore(budget, f"the table of {root.game}", _FEW_POSITIONS):
-        return None
-    return GraphTable(reachable, kind, reachable.solve(kind, budget))
 
 
 # In a store. The states are not kept, since they follow from the game.

@@ -12,6 +12,10 @@ from folders import SAMPLES
 from naive_graphs import COLOURS, RULES, NaiveGame, other, random_graph
 
 import bulo_cgt as bc
+from bulo_cgt.core.budget import Budget
+from bulo_cgt.core.methods import Question
+from bulo_cgt.takeaway.method_list import PositionOracle
+from bulo_cgt.takeaway.tables.reachable import Reachable
 
 every_rule = pytest.mark.parametrize("rule", RULES)
 ABCD = nx.path_graph("abcd")
@@ -247,6 +251,14 @@ def test_a_stored_table_is_repaired_and_a_wrong_one_is_caught(tmp_path):
     table.entries[1, 17] += 2
     with pytest.raises(bc.CertificateError, match="does not follow"):
         bc.verify(table)
+
+
+def test_a_small_table_is_solved_in_its_turn_and_not_for_its_estimate(monkeypatch):
+    start, solved, solve = bc.snort(nx.path_graph(5)).start, [], Reachable.solve
+    monkeypatch.setattr(Reachable, "solve", lambda *given: solved.append(given) or solve(*given))
+    oracle = PositionOracle(start, "outcome", Budget())
+    assert (oracle.scheduler.methods["table"].cost(Question(start, bc.Player.LEFT)), solved) == (0, [])
+    assert (oracle.lookup(start), oracle.method, len(solved)) == (bc.Outcome.N, "table", 1)
 
 
 def test_stored_samples_still_open():

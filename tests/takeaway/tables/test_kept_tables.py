@@ -13,6 +13,7 @@ from bulo_cgt.errors import OutOfBudget
 from bulo_cgt.takeaway.methods import table as table_method
 from bulo_cgt.takeaway.methods.nimbers.method import RegionSolver
 from bulo_cgt.takeaway.methods.search.method import Search
+from bulo_cgt.takeaway.shared import table_choice
 from bulo_cgt.takeaway.tables.blocks import Block
 
 GAMES = [bc.bulo(3, 4), bc.eatcake(3, 3), bc.domineering(3, 4), bc.bonus_nim(3, 4)]
@@ -42,8 +43,7 @@ def test_prove_reads_back_a_folded_table(tmp_path, monkeypatch):
 def test_the_table_that_a_race_falls_back_on_is_kept_and_resumed(tmp_path, monkeypatch):
     start = bc.bulo(4, 5).start
     expected = bc.evaluate(start, "remoteness")
-    monkeypatch.setattr(table_method, "QUICK_SECONDS", 0)
-    monkeypatch.setattr(table_method, "table_seconds", lambda *given: 100)
+    monkeypatch.setattr(table_choice, "table_seconds", lambda *given: 100)
     with monkeypatch.context() as patch:
         patch.setattr(Block, "solve", mock.Mock(side_effect=OutOfBudget("time is up")))
         with pytest.raises(OutOfBudget, match="the work so far is kept"):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bulo_cgt.core.bitboards import components, mask_of, permute, within
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.methods import LOSS, WIN, Finding, Question, Task
+from bulo_cgt.core.methods import LOSS, NATURAL_KINDS, WIN, Finding, Question, Task
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import Undecided
 from bulo_cgt.storage.certificate import Certificate
@@ -47,7 +47,8 @@ def fair_allowance(position: Position) -> int:
 class Cuts(TakeawayMethod):
     """Unless it is forced, it gives up after a fair allowance of work."""
 
-    name, certifies, teaches = "cuts", True, True
+    name, teaches = "cuts", True
+    certifies = NATURAL_KINDS
     takes_turns = True
     share = 32.0
 

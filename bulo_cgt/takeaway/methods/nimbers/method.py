@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bulo_cgt.core.bitboards import cells_of, components, extract, mask_of, permute, within
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.methods import LOSS, WIN, Finding, Question, Task
+from bulo_cgt.core.methods import LOSS, NATURAL_KINDS, WIN, Finding, Question, Task
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import OutOfBudget, TooLargeError
 from bulo_cgt.storage.certificate import Certificate
@@ -156,7 +156,8 @@ class _Summand(NamedTuple):
 
 
 class Nimbers(TakeawayMethod):
-    name, certifies = "nimbers", True
+    name = "nimbers"
+    certifies = (*NATURAL_KINDS, "grundy")
     takes_turns = True
     share = 3
 

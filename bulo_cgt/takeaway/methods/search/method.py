@@ -9,7 +9,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.methods import LOSS, WIN, Finding, Question, Task, least_losing_heap
+from bulo_cgt.core.methods import LOSS, NATURAL_KINDS, WIN, Finding, Question, Task, least_losing_heap
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import OutOfBudget
 from bulo_cgt.storage.certificate import Certificate
@@ -29,7 +29,7 @@ class Search(TakeawayMethod):
     """All its answers share one transposition table. Its modules load Numba, so they are imported at its first turn."""
 
     name = "search"
-    certifies = True
+    certifies = NATURAL_KINDS
     takes_turns = True
     share = 3
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from bulo_cgt.core.bitboards import cells_of, mask_of, within
 from bulo_cgt.core.budget import Budget
-from bulo_cgt.core.methods import LOSS, WIN, Finding, Question
+from bulo_cgt.core.methods import LOSS, NATURAL_KINDS, WIN, Finding, Question
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import Undecided
 from bulo_cgt.storage.certificate import Certificate
@@ -26,7 +26,8 @@ _WORTH_CLASSIFYING = 22  # above this, only copies repay the work
 class Split(TakeawayMethod):
     """Unless it is forced, it leaves out the splits that seldom win, or that cost more than a search."""
 
-    name, certifies = "split", True
+    name = "split"
+    certifies = NATURAL_KINDS
     share = 30
 
     def objection(self) -> str | None:
