@@ -27,6 +27,8 @@ def check_graph_table(table: GraphTable[Result], samples: int | None, budget: Bu
     """Check so many positions, or all if None or that is hardly more work."""
     game, total = table.game, len(table)
     chunks = check_files(table.store, budget)
+    if table.entries.shape != (2 if game.partizan else 1, total):
+        raise wrong_table(table.store, "it does not have one value for each position and player")
     places = range(total) if samples is None or 2 * samples >= total else random.sample(range(total), samples)
     with budget.stage("Checking values"):
         for first in range(0, len(places), _BATCH):

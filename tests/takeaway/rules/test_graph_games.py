@@ -253,6 +253,15 @@ def test_a_stored_table_is_repaired_and_a_wrong_one_is_caught(tmp_path):
         bc.verify(table)
 
 
+def test_a_partizan_table_that_lacks_one_player_is_rejected():
+    """These entries follow from each other if Left makes every move, and they call the start P, where it is N."""
+    table = bc.solve(bc.snort(nx.path_graph(2)))
+    positions = map(table.reachable.position_at, range(len(table)))
+    table.entries = np.array([[len(position.moves(player="left")) for position in positions]], np.uint16)
+    with pytest.raises(bc.CertificateError, match="each position and player"):
+        bc.verify(table)
+
+
 def test_a_small_table_is_solved_in_its_turn_and_not_for_its_estimate(monkeypatch):
     start, solved, solve = bc.snort(nx.path_graph(5)).start, [], Reachable.solve
     monkeypatch.setattr(Reachable, "solve", lambda *given: solved.append(given) or solve(*given))
