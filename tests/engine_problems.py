@@ -84,11 +84,11 @@ def problems(draw, fewest=0, most=11):
 
 @contextmanager
 def miniature_parts():
-    """Tiles of four lines, and symmetry at any cost, so that a small board crosses every level."""
+    """Tiles of two bundles, and symmetry at any cost, so that a small board crosses every level."""
     free = dict.fromkeys(["_UNORDERED_LINE_CELLS", "_FOLDED_LINE_CELLS", "_FILE_TOP_CELLS", "_SYMMETRY_COST"], 0)
     sizes = {"_PART_LINE_CELLS": range(1, 7), "_FILE_LINE_CELLS": range(1, 6), "_PART_COST": 50, "_FILE_COST": 50}
     with (
-        mock.patch.multiple(indexing, LINE_CELLS=2),
+        mock.patch.multiple(indexing, LINE_CELLS=3),
         mock.patch.multiple(plans, _TASK_LINE_CELLS=4),
         mock.patch.multiple(ordering, **free, **sizes),
     ):

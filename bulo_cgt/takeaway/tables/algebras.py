@@ -20,6 +20,11 @@ from bulo_cgt.core.kinds import KINDS
 from bulo_cgt.takeaway.tables.problem import Problem
 
 
+def _moved_up(keys: Vector, step: int) -> Vector:
+    """Move up by `step`, a power of two, the elements whose places lack that bit, and leave zeros behind."""
+    return keys.shuffle((place - step if place & step else keys.count for place in range(keys.count)), keys.like(0))
+
+
 class _Settings(NamedTuple):
     misere: int
     bonus: int
@@ -73,8 +78,8 @@ class Algebra(_Settings):
         return keys
 
     def add_cell(self, keys: Vector, cell: int) -> Vector:
-        """Give each lane that holds the cell the key of the lane without it. Other lanes get any key."""
-        return keys.shuffle(lane & ~(1 << cell) for lane in range(keys.count))
+        """Give each lane that holds the cell the key of the lane without it, and the other lanes no key."""
+        return _moved_up(keys, 1 << cell)
 
 
 class Outcome(Algebra):
@@ -97,8 +102,8 @@ class Outcome(Algebra):
 
     def add_cell(self, keys: Vector, cell: int) -> Vector:
         if cell < 6:  # these cells number the bits of a word, and the others number the words of a line
-            return keys << (1 << cell)
-        return super().add_cell(keys, cell - 6)
+            return (keys << (1 << cell)) & sum(1 << bit for bit in range(64) if (bit >> cell) & 1)
+        return _moved_up(keys, 1 << (cell - 6))
 
     def plain_option(self, entry: int, counters: int) -> int:
         return entry
@@ -141,11 +146,9 @@ class Grundy(Algebra):
         return lowest_clear_bit.where(keys.compare("!=", 0), without_move)
 
     def add_cell(self, keys: Vector, cell: int) -> Vector:
-        words = keys.count // self.key_bytes
         if (1 << cell) >= self.key_bytes:
-            return keys.shuffle(place & ~((1 << cell) // self.key_bytes) for place in range(keys.count))
-        step = words << cell  # whole registers, so the zeros cost nothing
-        return keys.shuffle((place - step if place & step else keys.count for place in range(keys.count)), keys.like(0))
+            return _moved_up(keys, (1 << cell) // self.key_bytes)
+        return _moved_up(keys, (keys.count // self.key_bytes) << cell)  # whole registers, which costs nothing
 
     def plain_option(self, entry: int, counters: int) -> int:
         return 1 << (entry % (8 * self.key_bytes))

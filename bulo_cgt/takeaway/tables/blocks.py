@@ -18,7 +18,7 @@ from bulo_cgt.takeaway.tables.images import EXCHANGE_BYTES, routes_for
 from bulo_cgt.takeaway.tables.indexing import Numbers, address, aligned
 from bulo_cgt.takeaway.tables.kernels import Atlas, Scratch, opening_entry, solve_parts
 from bulo_cgt.takeaway.tables.plans import Plan
-from bulo_cgt.takeaway.tables.programs import Program, make_program
+from bulo_cgt.takeaway.tables.programs import GROUPS, QUAD_BYTES, Program, make_program
 
 Read = Callable[[Raw, int], None]  # fills an array of shape (planes, n) with the table's items from a place on
 Finished = Callable[[range, Raw], None]  # takes the places among the slots that a thread has solved, and all the data
@@ -65,20 +65,21 @@ class Block:
     def _scratch(self) -> tuple[Scratch, Raw]:
         """A thread's working memory, and its buffers as an array, which keeps it all alive.
 
-        | buffers for sources | the buffer of `copy_image` | the keys of a tile |
+        | buffers for sources | the buffer of `copy_image` | the keys of a quad |
         """
         plan, geometry = self._plan, self._plan.geometry
         buffers = plan.spare_parts(fetching=self._read is not None) * plan.slot_bytes
-        memory = aligned(buffers + EXCHANGE_BYTES + geometry.planes * geometry.tile_bytes * self._rule.key_bytes)
-        start = address(memory)
+        memory = aligned(buffers + EXCHANGE_BYTES + QUAD_BYTES * self._rule.key_bytes)
+        start, moves = address(memory), sum(map(len, plan.masks))
         scratch = Scratch(
             buffers=start,
             exchange=start + buffers,
             keys=start + buffers + EXCHANGE_BYTES,
-            stuck=np.empty(geometry.tile_bytes // 8, np.int64),
+            stuck=np.empty((geometry.planes, geometry.tile_bytes // 8), np.int64),
             origins=np.zeros((geometry.planes, len(plan.tops) + 8), np.int64),  # padded, to share no cache line
             ahead=np.empty(geometry.planes * len(plan.tops) + 8, np.int64),
-            chosen=np.empty((sum(map(len, plan.masks)) + 8, 4), np.int64),
+            far=np.empty((moves + 8, 4), np.int64),
+            in_tile=np.empty(moves // 64 + geometry.planes * GROUPS + 8, np.int64),
         )
         return scratch, memory[:buffers].view(self._data.dtype).reshape(-1, geometry.planes, geometry.part_bytes)
 

@@ -8,9 +8,9 @@ index, and so the cells, fall into four groups:
                                                  |<--------------- tile_cells ---------------->|
                           |<--------------------------- part_cells --------------------------->|
 
-A *line* is 64 bytes of entries, which the processor handles at once, and a *lane* is one entry of it. A *tile* is as
-many lines as the first-level cache holds comfortably. A table smaller than a line is padded with cells that no move
-takes.
+A *line* is 64 bytes of entries, which the processor handles at once, and a *lane* is one entry of it. A *bundle* is
+four consecutive lines, numbered by the two lowest line cells. A *tile* is a stretch of bundles that share one list of
+moves. A table smaller than a line is padded with cells that no move takes.
 
 A table is *folded* if it uses symmetries. Each of them permutes the top cells among themselves, and so permutes the
 parts. Only the lowest part of each class is *kept*. The kept parts lie one after another, in ascending order, in
@@ -39,7 +39,9 @@ Bitboards = NDArray[np.uint64]
 
 MOST_TOP_CELLS = 24  # the maps of a `Folding` have an item for each part
 LINE_BYTES = 64
-LINE_CELLS = 8  # a tile, its keys and some of its sources fit the first-level cache
+BUNDLE_CELLS = 2
+BUNDLE_BYTES = LINE_BYTES << BUNDLE_CELLS
+LINE_CELLS = 10  # enough that listing a tile's moves takes little of its time
 _PAGE = 4096
 _BIT_LANE_CELLS, _BYTE_LANE_CELLS = 9, 6  # a line holds 2^9 bits, or 2^6 bytes
 _BATCH = 1 << 14  # indices mapped at a time, to stay in cache
@@ -82,8 +84,8 @@ def lane_cells(problem: Problem) -> int:
 
 
 def aligned(size: int) -> NDArray[np.uint8]:
-    """Uninitialised bytes that start on a page, after at least one readable line."""
-    buffer = np.empty(size + _PAGE + LINE_BYTES, dtype=np.uint8)
+    """Uninitialised bytes that start on a page, with a readable line before them and a readable bundle after."""
+    buffer = np.empty(size + _PAGE + LINE_BYTES + BUNDLE_BYTES, dtype=np.uint8)
     start = LINE_BYTES + -(address(buffer) + LINE_BYTES) % _PAGE
     return buffer[start : start + size]
 

@@ -5,13 +5,11 @@ which says what it must do one entry at a time; core/compiled/guard.py compares 
 The twins come first in this file, then the machinery for writing intrinsics, and then the intrinsics.
 
 Memory is given by address: a base, plus one element of the tuple `lines`. Offsets count bytes of entries, and are
-widened for keys. Where an argument is a tuple, the lines take its elements in order, starting again when they run out.
-Nothing is bounds-checked.
+widened for keys. Nothing is bounds-checked.
 """
 
 import inspect
-from collections.abc import Callable, Iterator
-from itertools import cycle
+from collections.abc import Callable
 from typing import cast
 
 from llvmlite import ir
@@ -19,7 +17,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from bulo_cgt.core.compiled.guard import Trial, Twin, elements, intrinsic
+from bulo_cgt.core.compiled.guard import Trial, Twin, intrinsic
 from bulo_cgt.core.compiled.vectors import Emitted, Vector, vector_type
 from bulo_cgt.takeaway.tables.algebras import Algebra, Outcome
 from bulo_cgt.takeaway.tables.indexing import LINE_BYTES
@@ -84,20 +82,31 @@ def _twin_save_entries(trial: Trial) -> None:
 
 def _twin_options(trial: Trial) -> list[Line]:
     rule, start, found = _PlainRule(trial), trial.address(1), []
-    for line, counters in zip(trial.below(2, 8 * LINE_BYTES), cycle(elements(trial.below(3, 16)))):
+    counters = trial.below(3, 16)
+    for line in trial.below(2, 8 * LINE_BYTES):
         entries = trial.read(start + line, rule.entry_bits, rule.count)
         found.append([rule.option(entries[lane], counters) for lane in rule.lanes])
     return found
 
 
+def _read_lanes(trial: Trial, rule: _PlainRule, argument: int) -> Line:
+    """Make an argument the address of `holding` and the next an offset in it, and return the masks there."""
+    holding, offset = trial.address(argument), trial.below(argument + 1, 8 * LINE_BYTES, LINE_BYTES)
+    return trial.read(holding + offset * rule.key_bytes, rule.key_bits, rule.count)
+
+
 def _twin_confine(trial: Trial) -> list[Line]:
-    rule, holding, found = _PlainRule(trial), trial.address(2), []
-    offsets, shifts = elements(trial.below(3, 8 * LINE_BYTES, LINE_BYTES)), elements(trial.below(4, 64))
-    for keys, offset, shift in zip(trial.given[1], cycle(offsets), cycle(shifts)):
-        legal = trial.read(holding + offset * rule.key_bytes, rule.key_bits, rule.count)
-        places = shift if rule.algebra is Outcome else 0
-        found.append([(key << places) & mask for key, mask in zip(keys, legal, strict=True)])
-    return found
+    rule, shift = _PlainRule(trial), trial.below(4, 64)
+    legal, places = _read_lanes(trial, rule, 2), shift if rule.algebra is Outcome else 0
+    return [[(key << places) & mask for key, mask in zip(keys, legal, strict=True)] for keys in trial.given[1]]
+
+
+def _twin_trade(trial: Trial) -> list[Line]:
+    traded = _read_lanes(trial, _PlainRule(trial), 3)
+    return [
+        [(own & ~mask) | (other & mask) for own, other, mask in zip(*pair, traded, strict=True)]
+        for pair in zip(trial.given[1], trial.given[2], strict=True)
+    ]
 
 
 def _twin_merge(trial: Trial) -> list[Line]:
@@ -106,27 +115,30 @@ def _twin_merge(trial: Trial) -> list[Line]:
 
 
 def _twin_single_options(trial: Trial) -> list[Line]:
-    rule, holding = _PlainRule(trial), trial.address(2)
-    first = trial.below(3, 1)  # every line reads the same masks
+    rule = _PlainRule(trial)
     cells_in_a_word = 6 if rule.algebra is Outcome else 0
     offered = [dict(zip(rule.lanes, map(rule.offer, keys), strict=True)) for keys in trial.given[1]]
     found = [[0] * rule.count for _ in offered]
     for cell in range(rule.algebra.lane_cells):
         # Taking the cell leads so many bits down a word, or else so many lanes down the line.
         bits, lanes = (1 << cell, 0) if cell < cells_in_a_word else (0, 1 << (cell - cells_in_a_word))
-        drawn = trial.numbers(rule.key_bits, rule.count)
-        legal = [mask if (lane & lanes) == lanes else 0 for lane, mask in zip(rule.lanes, drawn, strict=True)]
-        trial.prepare(holding + (elements(first)[0] + cell * LINE_BYTES) * rule.key_bytes, rule.key_bits, legal)
+        holders = sum(1 << bit for bit in range(rule.key_bits) if (bit & bits) == bits)
         for offers, keys in zip(offered, found, strict=True):
             for place, lane in enumerate(rule.lanes):
-                if legal[place]:
-                    keys[place] = rule.merge(keys[place], (offers[lane - lanes] << bits) & legal[place])
+                if (lane & lanes) == lanes:
+                    keys[place] = rule.merge(keys[place], (offers[lane - lanes] << bits) & holders)
     return found
 
 
-def _twin_swap_players(trial: Trial) -> list[Line]:
-    keys = trial.given[1]
-    return [line for left, right in zip(keys[::2], keys[1::2], strict=True) for line in (right, left)]
+def _twin_exchange(trial: Trial, run: int) -> list[Line]:
+    """Runs of so many bits are exchanged. If `run` is 0, nothing is."""
+    even_runs = sum(1 << bit for bit in range(8 * LINE_BYTES) if not bit & run)
+    trial.given[2:] = run % 64, even_runs % 2**64 if run else 0
+    a, b, c, d = (sum(word << (64 * place) for place, word in enumerate(line)) for line in trial.given[1])
+    if run:
+        a, b = (a & even_runs) | ((b & even_runs) << run), ((a >> run) & even_runs) | (b & ~even_runs)
+        c, d = (c & even_runs) | ((d & even_runs) << run), ((c >> run) & even_runs) | (d & ~even_runs)
+    return [[line >> (64 * place) for place in range(8)] for line in (a, c, b, d)]
 
 
 def _twin_differ(trial: Trial) -> bool:
@@ -181,10 +193,6 @@ class _Emitter:
     def _pointer(self, base: Emitted, offset: Emitted, kind: Emitted) -> Emitted:
         start = self.builder.inttoptr(base, ir.IntType(8).as_pointer())
         return self.builder.bitcast(self.builder.gep(start, [offset]), kind.as_pointer())
-
-
-def _cycled(argument: Emitted) -> Iterator[Emitted]:
-    return cycle(argument if isinstance(argument, list) else [argument])
 
 
 def _unwrap(context: Emitted, builder: Emitted, kind: Emitted, value: Emitted) -> Emitted:
@@ -254,19 +262,14 @@ def save_entries(emit: _Emitter, at: Emitted, lines: list[Emitted], keys: list[V
 @_operation(_twin_options)
 def options(emit: _Emitter, at: Emitted, lines: list[Emitted], counters: Emitted) -> list[Vector]:
     """The keys of the entries that a move reaches. If it takes lane cells, they mean nothing until confined."""
-    return [
-        emit.algebra.option(emit.load(emit.entries(at, line)), taken)
-        for line, taken in zip(lines, _cycled(counters), strict=False)
-    ]
+    return [emit.algebra.option(emit.load(emit.entries(at, line)), counters) for line in lines]
 
 
 @_operation(_twin_confine)
 def confine(emit: _Emitter, keys: list[Vector], holding: Emitted, legal: Emitted, shift: Emitted) -> list[Vector]:
     """Line the options up with their positions, and keep the lanes that are set at offset `legal` of `holding`."""
-    return [
-        emit.algebra.shift(key, bits) & emit.load(emit.keys(holding, offset))
-        for key, offset, bits in zip(keys, _cycled(legal), _cycled(shift), strict=False)
-    ]
+    lanes = emit.load(emit.keys(holding, legal))
+    return [emit.algebra.shift(key, shift) & lanes for key in keys]
 
 
 @_operation(_twin_merge)
@@ -276,23 +279,23 @@ def merge(emit: _Emitter, first: list[Vector], second: list[Vector]) -> list[Vec
 
 
 @_operation(_twin_single_options)
-def single_options(emit: _Emitter, keys: list[Vector], holding: Emitted, legal: Emitted) -> list[Vector]:
-    """The keys reached by taking one lane cell, from lines with these keys. Cell c is legal c lines after `legal`."""
+def single_options(emit: _Emitter, keys: list[Vector]) -> list[Vector]:
+    """The keys reached by taking any one lane cell, from lines with these keys."""
     algebra, results = emit.algebra, []
-    for key, first in zip(keys, _cycled(legal), strict=False):
+    for key in keys:
         offered = algebra.offer(key)
         found = offered.like(0)
         for cell in range(algebra.lane_cells):
-            lanes = emit.load(emit.keys(holding, emit.builder.add(first, _WORD(cell * LINE_BYTES))))
-            found = algebra.merge(found, algebra.add_cell(offered, cell) & lanes)
+            found = algebra.merge(found, algebra.add_cell(offered, cell))
         results.append(found)
     return results
 
 
-@_operation(_twin_swap_players)
-def swap_players(emit: _Emitter, keys: list[Vector]) -> list[Vector]:
-    """Exchange lines 0 and 1, and lines 2 and 3."""
-    return [keys[line ^ 1] for line in range(len(keys))]
+@_operation(_twin_trade)
+def trade(emit: _Emitter, own: list[Vector], other: list[Vector], holding: Emitted, traded: Emitted) -> list[Vector]:
+    """The keys `own`, with those of `other` in the lanes that are set at offset `traded` of `holding`."""
+    lanes = emit.load(emit.keys(holding, traded))
+    return [mine ^ ((mine ^ theirs) & lanes) for mine, theirs in zip(own, other, strict=True)]
 
 
 @_operation(_twin_differ, types.boolean)
@@ -302,3 +305,43 @@ def differ(emit: _Emitter, first: list[Vector], second: list[Vector]) -> Emitted
     for one, other in zip(first, second, strict=True):
         changes |= one ^ other
     return changes.any()
+
+
+def _exchanger(words: int) -> Callable[..., Emitted]:
+    """An exchange of runs of so many words, or if that is 0, of runs of `bits` bits. images.py draws one."""
+
+    def exchange(emit: _Emitter, lines: list[Vector], bits: Emitted, even_runs: Emitted) -> list[Vector]:
+        """Exchange between lines 0 and 1, and 2 and 3. They return as 0, 2, 1, 3, ready for the other pairing."""
+        lows, highs = [], []
+        for a, b in (lines[:2], lines[2:]):
+            if words:
+                lows.append(a.shuffle(((word ^ words) + 8 if word & words else word for word in range(8)), b))
+                highs.append(a.shuffle((word + 8 if word & words else word ^ words for word in range(8)), b))
+            else:
+                change = ((a >> bits) ^ b) & even_runs  # a delta swap
+                lows.append(a ^ (change << bits))
+                highs.append(b ^ change)
+        return lows + highs
+
+    def twin(trial: Trial) -> list[Line]:
+        return _twin_exchange(trial, 64 * words or trial.random.choice((0, 1, 2, 4, 8, 16, 32)))
+
+    return _operation(twin)(exchange)
+
+
+exchange_bits, exchange_1, exchange_2, exchange_4 = map(_exchanger, (0, 1, 2, 4))
+
+
+def _emit_alignment(context: Emitted, builder: Emitted, signature: Emitted, values: Emitted) -> None:
+    """Set aside a word on the stack that must start a line. A prefetch of it keeps the optimiser from removing it."""
+    word = cgutils.alloca_once(builder, _WORD)
+    word.align = LINE_BYTES
+    pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+    builder.call(function, [builder.bitcast(word, pointer), number(0), number(3), number(1)])
+
+
+# For a kernel that holds more vectors than there are registers. LLVM spills them to the stack, which it aligns only if
+# some variable there asks for that. A spill that straddles two lines is several times slower.
+align_stack = intrinsic(lambda typing_context: (types.none(), _emit_alignment), lambda trial: None)

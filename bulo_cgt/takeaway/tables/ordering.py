@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from bulo_cgt.core.bitboards import Pace, cells_of
 from bulo_cgt.core.symmetry import Permutation, SymmetryGroup
-from bulo_cgt.takeaway.tables.indexing import MOST_TOP_CELLS, Numbers, lane_cells
+from bulo_cgt.takeaway.tables.indexing import BUNDLE_CELLS, MOST_TOP_CELLS, Numbers, lane_cells
 from bulo_cgt.takeaway.tables.problem import Problem
 
 MOST_CELLS = 62
@@ -109,7 +109,7 @@ class _Model:
         return np.asarray(np.where(shares > 0.8, self._within_lanes, shares).sum(axis=1))
 
     def inner_order(self, top: int) -> list[int]:
-        """The cells outside `top`: the lanes, and then the others, with the least connected highest."""
+        """The cells outside `top`: the lanes, a bundle's, and then the others, with the least connected highest."""
         barred = self._flags(np.array([top]))
 
         # Step 1. Grow the lanes. For a large table, it pays to try every cell as the first.
@@ -119,18 +119,25 @@ class _Model:
             starts, steps = np.eye(self._problem.cells, dtype=bool)[~barred[0]], self._lane_cells - 1
         lanes = starts[self._grow_lanes(starts, barred, steps).argmin()]
 
-        # Step 2. From the highest bit down, take the cell that shares the least work with those above it, so that few
-        # moves straddle the edge of a tile. An infinite pull marks a cell as placed.
+        # Step 2. A bundle's cells should lie in few far moves, since those are merged apart from the rest.
         shares = np.exp2(self._holds @ lanes - self._sizes)
+        leaves_line = (self._sizes - self._holds @ lanes) > 1
+        in_far_moves = (shares * leaves_line) @ self._holds + np.where(lanes | barred[0], np.inf, 0)
+        others = self._line_cells - top.bit_count()
+        bundle = np.argsort(in_far_moves, kind="stable")[: min(others, BUNDLE_CELLS)].tolist()
+
+        # Step 3. From the highest bit down, take the cell that shares the least work with those above it, so that the
+        # options of a bundle lie in few places. An infinite pull marks a cell as placed.
         links = self._holds.T @ (self._holds * shares[:, None])
         pull = links @ barred[0] + np.where(lanes | barred[0], np.inf, 0)
+        pull[bundle] = np.inf
         descending = []
-        for _ in range(self._line_cells - top.bit_count()):
+        for _ in range(others - len(bundle)):
             cell = int(pull.argmin())
             descending.append(cell)
             pull += links[cell]
             pull[cell] = np.inf
-        return [*np.flatnonzero(lanes).tolist(), *reversed(descending)]
+        return [*np.flatnonzero(lanes).tolist(), *bundle, *reversed(descending)]
 
     def best_top(self, stored: bool, pace: Pace) -> tuple[int, list[Permutation], int]:
         """The top cells that save the most work, the symmetries that keep them, and the number of classes of parts."""

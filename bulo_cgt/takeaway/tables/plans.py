@@ -13,7 +13,6 @@ import numpy as np
 
 from bulo_cgt.takeaway.tables.indexing import (
     LINE_BYTES,
-    LINE_CELLS,
     MOST_TOP_CELLS,
     Folding,
     Geometry,
@@ -79,9 +78,8 @@ class Plan:
         """An upper bound on the memory that solving takes, apart from the parts being solved."""
         geometry = self.geometry
         lines = geometry.tile_bytes // LINE_BYTES
-        # A line and a set of line cells within it can be chosen in 3^LINE_CELLS ways.
-        near = min(self._moves * lines // 2, (geometry.planes * 3**LINE_CELLS) << geometry.lane_cells)
-        programs = (400 + 4 * lines) * self._moves + 64 * near
+        # The arrays that a program is made from, with a bit for each far move and bundle; and the steps of a tile.
+        programs = (600 + lines // 8) * self._moves + 200 * lines
         maps = (48 << self.folding.top_cells) + len(self.folding.symmetries) * ((geometry.part_bytes >> 9) | (1 << 14))
         needs = min(self.slots, 1 << 14) * 80 * min(len(self.tops), 256)
         thread = self.spare_parts(fetching=fetching) * self.slot_bytes + 32 * self._moves + (1 << 19)
