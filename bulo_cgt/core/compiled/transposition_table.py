@@ -12,6 +12,7 @@ or reads half of another's entry.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,10 +102,13 @@ def store(buckets: Words, key: Key, value: int) -> None:
 
 
 @kernel(_nrt=False)
-def _store_all(buckets: Words, entries: Words) -> None:
-    for i in range(len(entries)):
-        prefetch(buckets, entries[min(i + _LOOKAHEAD, len(entries) - 1), :-1])
-        store(buckets, entries[i, :-1], entries[i, -1])
+def _store_all(buckets: Words, slots: Words) -> None:
+    """`slots` is indexed as `TranspositionTable.slots` gives them."""
+    for i in range(len(slots)):
+        prefetch(buckets, slots[min(i + _LOOKAHEAD, len(slots) - 1), 0, :-1])
+        for entry in slots[i]:
+            if entry[-1] != 0:
+                store(buckets, entry[:-1], entry[-1])
 
 
 @kernel(_nrt=False)
@@ -153,9 +157,13 @@ class TranspositionTable:
             size *= _GROWTH
         if size > len(self.buckets):
             grown = self._allocate(size)
-            threads = min(threads, len(self._starts))  # the hash keeps its order, so batches meet only at their ends
-            list(in_order(lambda start: _store_all(grown, self._batch(start)), self._starts, threads))
+            batches = self.slots()  # the hash keeps its order, so they meet only at their ends
+            list(in_order(partial(_store_all, grown), batches, min(threads, len(batches))))
             self.buckets = grown
+
+    def slots(self) -> list[Words]:
+        """Views of the whole table, in batches. Each is indexed by bucket, slot and word. An empty slot has value 0."""
+        return [self._slots_of(self.buckets[start : start + _BUCKETS_A_STEP]) for start in self._starts]
 
     def entries(self, skipped: NDArray[np.bool_] | None = None) -> Iterator[Words]:
         """All entries, in batches of rows: the key's words, then the value. `skipped` has a flag for each slot."""
@@ -172,7 +180,7 @@ class TranspositionTable:
 
     def add(self, entries: Words) -> None:
         """Store rows such as `entries` gives."""
-        _store_all(self.buckets, np.array(entries, np.int64))
+        _store_all(self.buckets, np.array(entries, np.int64)[:, np.newaxis])
 
     @property
     def _most_buckets(self) -> int:

@@ -22,8 +22,9 @@ from bulo_cgt.core.kinds import KindName
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.errors import Undecided
 from bulo_cgt.storage.certificate import Certificate
+from bulo_cgt.takeaway.methods.search.move_counts import NO_COUNT, UNTIL_LOSS
 from bulo_cgt.takeaway.methods.search.negamax import begin, hinted_move, next_batch, order_for, promote, run, with_hint
-from bulo_cgt.takeaway.methods.search.options import MOST_PAIRS, key_of, more_options, side_of, state_hash
+from bulo_cgt.takeaway.methods.search.options import MOST_PAIRS, key_of, play_moves, settle, side_of, state_hash
 from bulo_cgt.takeaway.methods.search.records import (
     DEPTH,
     NO_MOVE,
@@ -185,9 +186,8 @@ def _free_reply(
     at = count = 0
     while at < len(order) and count * space.option_cost <= MOST_PAIRS:
         start = count
-        at, count = more_options(
-            space, worker.lanes, state, order, at, options, count, next_batch(space, count), np.bool_(True)
-        )
+        at, count = play_moves(space, state, order, at, options, count, count + next_batch(space, count))
+        count = settle(space, worker.lanes, options, start, count, UNTIL_LOSS)
         worker.registers[WORK] += 1 + count - start
         for i in range(start, count):
             option = options[i]
@@ -210,9 +210,8 @@ def answer(
         state = listed[counts[ROW]]
         moves = batch.moves[side_of(state), : worker.lengths[side_of(state)]]
         most = 1 + MOST_PAIRS // space.option_cost
-        at, count = more_options(
-            space, worker.lanes, state, moves, counts[NEXT_MOVE], batch.options, 0, most, np.bool_(False)
-        )
+        at, count = play_moves(space, state, moves, counts[NEXT_MOVE], batch.options, 0, most)
+        settle(space, worker.lanes, batch.options, 0, count, NO_COUNT)
         for i in range(count):
             prefetch(shared.table, key_of(batch.options[i]))
         while counts[NEXT_OPTION] < count:

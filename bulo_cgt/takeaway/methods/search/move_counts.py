@@ -47,7 +47,7 @@ _MOST_PAIRS = 1000  # of moves, that make shelters or wings
 _HEAVIEST = 4  # a reserve's weight counts up to this, which is also a shelter's
 
 # A count is for the side that is to move, or for the side that waits; and then it may stop at the first that is lost.
-FOR_MOVER, FOR_WAITER, UNTIL_LOSS = range(3)
+FOR_MOVER, FOR_WAITER, UNTIL_LOSS, NO_COUNT = range(4)
 
 # Each side has four lists of masks: its moves in ascending order, and descending; its shelters; and its wings.
 _UPWARD, _DOWNWARD, _SHELTERS, _WINGS = range(4)
@@ -173,15 +173,10 @@ def _attacks_on(groups: Groups, attacker: int, counters: Bits, cells: Bits) -> t
 
 
 @kernel(_nrt=False, forceinline=True)
-def _reserve(groups: Groups, lanes: Records, defender: int) -> None:
-    """Make the count for the positions in the first vector of `lanes`, and leave its vectors there."""
-    counters = vector_at(lanes, 0)
-    nothing = counters ^ counters
-    attacks, defences = _section(groups, 1 - defender, _UPWARD), _section(groups, defender, _UPWARD)
-
-    # 1. Find the live counters, which some attack takes, and those that two take. The others are tips.
-    live = twice = nothing
-    for group in attacks:
+def _live(groups: Groups, counters: Bits, attacker: int) -> tuple[Bits, Bits]:
+    """The counters that some attack takes, and those that two take. The others of the first are tips."""
+    live = twice = counters ^ counters
+    for group in _section(groups, attacker, _UPWARD):
         offsets = shifts_of(groups, group, OFFSETS)
         legal = within(offsets, get(groups.anchors, group), counters)
         twice |= live & legal
@@ -189,12 +184,32 @@ def _reserve(groups: Groups, lanes: Records, defender: int) -> None:
         for offset in offsets:
             twice |= live & (legal << offset)
             live |= legal << offset
+    return live, twice
+
+
+@kernel(_nrt=False, forceinline=True)
+def _packed(groups: Groups, free: Bits, defender: int) -> tuple[Bits, Bits]:
+    """The anchors of some disjoint moves of the defender's among the free counters, and the counters left over."""
+    anchors = free ^ free
+    for group in _section(groups, defender, _UPWARD):
+        taken, free = packed_greedily(groups, group, get(groups.anchors, group), free)
+        anchors |= taken
+    return anchors, free
+
+
+@kernel(_nrt=False, forceinline=True)
+def _reserve(groups: Groups, lanes: Records, defender: int) -> None:
+    """Make the count for the positions in the first vector of `lanes`, and leave its vectors there."""
+    counters = vector_at(lanes, 0)
+    nothing = counters ^ counters
+    attacks, defences = _section(groups, 1 - defender, _UPWARD), _section(groups, defender, _UPWARD)
+
+    # 1. Find the live counters, and weigh them.
+    live, twice = _live(groups, counters, 1 - defender)
     high, low = _weigh(groups, counters, 1 - defender)
 
     # 2. Reserve safe moves, among the other counters.
-    quiet = counters ^ live
-    for group in defences:
-        _, quiet = packed_greedily(groups, group, get(groups.anchors, group), quiet)
+    _, quiet = _packed(groups, counters ^ live, defender)
     sound = counters ^ live ^ quiet  # the counters of the safe moves
 
     # 3. Reserve shelters whose second move is all tips. Where one attack joins two, give back the higher.
@@ -233,10 +248,7 @@ def _reserve(groups: Groups, lanes: Records, defender: int) -> None:
         safe |= taken
     wings = spare & ~free
     wings &= ~_attacks_on(groups, 1 - defender, counters, wings)[1]
-    free &= sound
-    for group in defences:
-        taken, free = packed_greedily(groups, group, get(groups.anchors, group), free)
-        safe |= taken
+    safe |= _packed(groups, free & sound, defender)[0]
 
     # 6. Class each exposed reserve, and add up its weight: `heavy3` has those of at least 3. Beside a shelter it is 0.
     lonely = crowded = heavy1 = heavy2 = heavy3 = heavy4 = nothing
@@ -264,6 +276,16 @@ def _reserve(groups: Groups, lanes: Records, defender: int) -> None:
     for weight, heavy in enumerate((~nothing, heavy1, heavy2, heavy3, heavy4)):
         put(lanes, _LONELY + LANES * weight, lonely & heavy)
         put(lanes, _CROWDED + LANES * weight, crowded & heavy)
+
+
+@kernel(_nrt=False, forceinline=True)
+def _floor(reserves: Reserves, option: Record, defender: int) -> int:
+    """What the option's summands are at least worth to the defender, in fractions of a move."""
+    floor = 0
+    for summand in reserves.floors:
+        copies = ((option.stock_and_side >> 1) & summand[0]) >> trailing_zeros(summand[1])
+        floor += copies * summand[3 - defender]
+    return floor
 
 
 @kernel(_nrt=False, forceinline=True)
@@ -300,34 +322,54 @@ def _bound(reserves: Reserves, lanes: Records, lane: int, option: Record, defend
         lead = max(lead, (gained + max(first_lonely, first_crowded, first_wing) - weight + 1) >> 1) - 1
 
     # 3. Add what the summands are at least worth.
-    floor = 0
-    for summand in reserves.floors:
-        copies = ((option.stock_and_side >> 1) & summand[0]) >> trailing_zeros(summand[1])
-        floor += copies * summand[3 - defender]
-
-    # 4. Rank by the safe moves and the weight alone. Finer estimates break more ties, which are better left to a plan.
-    estimate = FRACTIONS * safe - FRACTIONS // 2 * weight + floor
+    floor = _floor(reserves, option, defender)
     wins = FRACTIONS * lead + floor >= 0
     if to_move:
-        option.lower = 1 if wins or FRACTIONS * (halves >> 1) + floor > 0 else option.lower
-        option.rank += PREFERENCES * estimate
+        option.lower = 1 if wins or FRACTIONS * (halves >> 1) + floor > 0 else -1
     else:
         option.upper = -1 if wins else 1
-        option.rank = -PREFERENCES * estimate
+
+
+@kernel(_nrt=False, forceinline=True)
+def _fill_vector(lanes: Records, options: Records, start: int, stop: int) -> None:
+    """Put an option's counters in each lane of the first vector. The last option also fills the lanes left over."""
+    for lane in range(lane_count(vector_at(lanes, 0))):
+        store(lanes[lane].bits, load(options[min(start + lane, stop - 1)].counters))
 
 
 @kernel(_nrt=False)
 def count_moves(reserves: Reserves, lanes: Records, options: Records, start: int, stop: int, aim: int) -> int:
-    """Bound and rank some options, which have one side to move. Returns the row at which it stopped."""
+    """Bound some options, which have one side to move. Returns the row at which it stopped."""
     to_move = aim == FOR_MOVER
     width = lane_count(vector_at(lanes, 0))
     for batch in range(start, stop, width):
         defender = (options[batch].stock_and_side & 1) ^ (not to_move)
-        for lane in range(width):
-            store(lanes[lane].bits, load(options[min(batch + lane, stop - 1)].counters))
+        _fill_vector(lanes, options, batch, stop)
         _reserve(reserves.groups, lanes, defender)
         for lane in range(min(width, stop - batch)):
             _bound(reserves, lanes, lane, options[batch + lane], defender, to_move)
             if aim == UNTIL_LOSS and options[batch + lane].upper < 0:
                 return batch + lane
     return stop
+
+
+@kernel(_nrt=False, forceinline=True)
+def rank_by_counts(reserves: Reserves, lanes: Records, options: Records, count: int) -> None:
+    """Rank by each side's safe moves and weight alone. Finer estimates break more ties, which a plan does better."""
+    groups, width = reserves.groups, lane_count(vector_at(lanes, 0))
+    for batch in range(0, count, width):
+        _fill_vector(lanes, options, batch, count)
+        counters = vector_at(lanes, 0)
+        for defender in range(2):
+            live, _ = _live(groups, counters, 1 - defender)
+            high, low = _weigh(groups, counters, 1 - defender)
+            put(lanes, _SAFE, _packed(groups, counters ^ live, defender)[0])
+            put(lanes, _HIGH_MARKS, high)
+            put(lanes, _LOW_MARKS, low)
+            for lane in range(min(width, count - batch)):
+                option = options[batch + lane]
+                safe = size(get(lanes, _SAFE + lane))
+                weight = size(get(lanes, _HIGH_MARKS + lane)) + size(get(lanes, _LOW_MARKS + lane))
+                estimate = FRACTIONS * safe - FRACTIONS // 2 * weight + _floor(reserves, option, defender)
+                to_move = defender == (option.stock_and_side & 1)
+                option.rank += PREFERENCES * (estimate if to_move else -estimate)

@@ -5,6 +5,10 @@ probed before any is searched (the enhanced transposition cutoff). They come in 
 against the same move (the countermove heuristic). Threads spread out by deferring an option that another is searching
 (as in ABDADA). A worker keeps its place in arrays, and returns after a quota of work, so that Python can see the clock.
 
+Where moves are counted, the first option that is tried wins in nearly all the states that can be won. So a frame can
+tell beforehand whether it is likely to be lost (Knuth and Moore's all nodes and cut nodes), and makes only the count
+that it then needs: one that shows an option to be lost, or one that shows most options to be won.
+
 An entry of the table is one word. Its hint is the number of a move that reaches the lower bound, plus 1, or else 0:
 
     bit   63 .... 38   37 .............. 22   21 ............... 6   5 .... 0
@@ -14,12 +18,14 @@ An entry of the table is one word. Its hint is the number of a move that reaches
 import numpy as np
 
 from bulo_cgt.core.compiled import transposition_table
+from bulo_cgt.core.compiled.bits import hash_of
 from bulo_cgt.core.compiled.jit import kernel
 from bulo_cgt.core.compiled.lanes import LANES
 from bulo_cgt.core.compiled.memory import version_of
 from bulo_cgt.core.compiled.transposition_table import EFFORT_BITS, EFFORT_MASK, prefetch, probe
 from bulo_cgt.core.compiled.wide import load, store
-from bulo_cgt.takeaway.methods.search.options import MOST_PAIRS, key_of, more_options, rank, side_of, state_hash
+from bulo_cgt.takeaway.methods.search.move_counts import FOR_MOVER, UNTIL_LOSS
+from bulo_cgt.takeaway.methods.search.options import MOST_PAIRS, key_of, play_moves, rank, settle, side_of, state_hash
 from bulo_cgt.takeaway.methods.search.records import (
     DEPTH,
     NODES,
@@ -114,20 +120,24 @@ def _at_most(option: Record) -> int:
 
 
 @kernel(_nrt=False, forceinline=True)
-def _loss_bit(shared: Shared, state: Record) -> int:
-    return state_hash(state) & (64 * len(shared.losses) - 1)
-
-
-@kernel(_nrt=False, forceinline=True)
-def _may_be_lost(shared: Shared, state: Record) -> bool:
-    bit = _loss_bit(shared, state)
+def _may_be_lost(shared: Shared, hashed: int) -> bool:
+    bit = hashed & (64 * len(shared.losses) - 1)
     return bool((shared.losses[bit >> 6] >> (bit & 63)) & 1)
 
 
 @kernel(_nrt=False, forceinline=True)
-def _note_loss(shared: Shared, state: Record) -> None:
-    bit = _loss_bit(shared, state)
+def _note_loss(shared: Shared, hashed: int) -> None:
+    bit = hashed & (64 * len(shared.losses) - 1)
     shared.losses[bit >> 6] |= 1 << (bit & 63)
+
+
+@kernel(_nrt=False)
+def note_losses(shared: Shared, slots: Numbers) -> None:
+    """Put in the filter the states in some of the table's slots that have an upper bound."""
+    for bucket in slots:
+        for entry in bucket:
+            if _bounds(entry[-1])[1] < UNBOUNDED:
+                _note_loss(shared, hash_of(entry[:-1]))
 
 
 # The order of moves.
@@ -153,11 +163,13 @@ def promote(order: Order, move: int) -> None:
 
 @kernel(_nrt=False, forceinline=True)
 def next_batch(space: Space, count: int) -> int:
-    """How many options to have made after the next batch. The first wins a third of the time.
+    """How many options to make next, after so many. The first wins a third of the time.
 
-    A count of moves costs as much for one option as for a vector of them.
+    A count of moves costs as much for one option as for a vector of eight.
     """
-    return count + (LANES if count or space.counting else 4)
+    if count:
+        return LANES
+    return 8 if space.counting else 4
 
 
 # The search.
@@ -171,14 +183,20 @@ def begin(worker: Worker, depth: int, state: Record, goal: int) -> None:
     frame.stock_and_side = state.stock_and_side
     frame.move_image = state.move_image
     frame.goal = goal
+    frame.expects_loss = False
+    frame.tried = 0
+    frame.began = worker.registers[NODES]
+    _forget_options(frame)
+    worker.registers[DEPTH] = depth
+
+
+@kernel(_nrt=False, forceinline=True)
+def _forget_options(frame: Record) -> None:
     frame.best = -UNBOUNDED
     frame.count = -1
     frame.current = -1
-    frame.tried = 0
-    frame.began = worker.registers[NODES]
     frame.moves_read = 0
     frame.options_made = 0
-    worker.registers[DEPTH] = depth
 
 
 @kernel(_nrt=False)
@@ -216,6 +234,7 @@ def run(space: Space, shared: Shared, worker: Worker, until: int) -> bool:
                 _mark(signals, frame, True)
             option = options[frame.current]
             begin(worker, depth + 1, option, option.gain - frame.goal + 1)
+            worker.frames[depth + 1].expects_loss = space.counting and frame.tried == 1 and not frame.expects_loss
             continue
 
         # 5. The frame is decided. Store its bound, and pop it.
@@ -228,6 +247,11 @@ def run(space: Space, shared: Shared, worker: Worker, until: int) -> bool:
             _narrow(siblings[parent.current], lower, upper)
             if hint and not (space.partizan or space.scoring):
                 _transpose(space, table, parent, siblings, hint - 1)
+
+            # 7. A parent that expected to win by this move now expects to lose, and lists its options again for that.
+            if space.counting and lower > 0 and not parent.expects_loss:
+                parent.expects_loss = True
+                _forget_options(parent)
     return True
 
 
@@ -239,60 +263,54 @@ def _open(space: Space, shared: Shared, lanes: Records, order: Order, frame: Rec
     and leaves the frame's count at -1.
     """
     at: int = frame.moves_read
-    before: int = frame.options_made
-    count = before
+    count: int = frame.options_made
+    made = 0
+    aim = FOR_MOVER if frame.expects_loss else UNTIL_LOSS
 
     # 1. Make options in batches. Probe only those that pass the filter of losses, which spares most cache misses.
     while at < len(order):
-        if (count - before) * space.option_cost > MOST_PAIRS:
+        if made * space.option_cost > MOST_PAIRS:
             frame.count = -1
             frame.moves_read = at
             frame.options_made = count
-            return count - before
+            return made
         start = count
-        at, count = more_options(
-            space, lanes, frame, order, at, options, count, next_batch(space, count), np.bool_(True)
-        )
+        at, count = play_moves(space, frame, order, at, options, start, start + next_batch(space, start))
+        made += count - start
+        count = settle(space, lanes, options, start, count, aim)
         frame.count = count
         likely = 0  # a bit for each option of the batch
         for row in range(start, count):  # without a branch, so that the reads overlap
-            likely |= _may_be_lost(shared, options[row]) << (row - start)
+            likely |= _may_be_lost(shared, options[row].hashed) << (row - start)
         for row in range(start, count):
             option = options[row]
             if (likely >> (row - start)) & 1:
                 _probe_bounds(shared.table, option)
             if _at_least(option) >= frame.goal:
                 frame.current = row
-                return count - before
+                return made
+    frame.count = count
     if count == 0:
         frame.best = space.end_value
 
-    # 2. Where moves are counted, ranking the options shows that most miss the goal. Drop those.
-    kept = count
-    if space.counting:
-        rank(space, lanes, options, count)
-        kept = 0
+    # 2. Drop the options that are known to miss the goal. A frame that counts moves and expects to win will try only
+    # one of them, so it does not look.
+    if frame.expects_loss or not space.counting:
         for row in range(count):
-            kept += _stays_open(frame, options, row, kept)
+            prefetch(shared.table, key_of(options[row]))
+        listed, count = count, 0
+        for row in range(listed):
+            option = options[row]
+            _probe_bounds(shared.table, option)
+            if _at_least(option) >= frame.goal:
+                frame.current = row
+                return made
+            count += _stays_open(frame, options, row, count)
+    frame.count = count
 
-    # 3. Probe the rest, since the filter forgets when the table grows. Drop those that are known to miss the goal.
-    for row in range(kept):
-        prefetch(shared.table, key_of(options[row]))
-    listed, kept = kept, 0
-    for row in range(listed):
-        option = options[row]
-        _probe_bounds(shared.table, option)
-        if _at_least(option) >= frame.goal:
-            frame.current = row
-            _note_loss(shared, option)
-            return count - before
-        kept += _stays_open(frame, options, row, kept)
-    frame.count = kept
-
-    # 4. Some must be searched, so rank them.
-    if not space.counting:
-        rank(space, lanes, options, kept)
-    return count - before
+    # 3. Some must be searched, so rank them.
+    rank(space, lanes, options, count)
+    return made
 
 
 @kernel(_nrt=False, forceinline=True)
@@ -320,7 +338,7 @@ def _choose(table: Numbers, signals: Numbers, frame: Record, options: Records) -
                 option.rank = _CLOSED
             # 3. It is open. Defer it if another thread is there, but only once, and never the frame's first.
             else:
-                mark = state_hash(option)
+                mark = option.hashed
                 was_deferred = option.rank > _DEFERRED // 2
                 if not frame.tried or was_deferred or signals[_FIRST_MARK + mark % _MARKS] != mark:
                     frame.tried += 1
@@ -346,7 +364,7 @@ def _close(
     hint = hinted_move(old) + 1
     if frame.best < frame.goal:
         upper = min(upper, frame.best)
-        _note_loss(shared, frame)
+        _note_loss(shared, state_hash(frame))
     else:
         lower = max(lower, frame.best)
         if frame.current >= 0:

@@ -6,7 +6,7 @@ from bulo_cgt.core.compiled.bits import HASH_BITS, hash_of, trailing_zeros
 from bulo_cgt.core.compiled.jit import kernel
 from bulo_cgt.core.compiled.lanes import get_several, lane_count, put, small_lanes
 from bulo_cgt.core.compiled.wide import count_cells, load, store, words_of
-from bulo_cgt.takeaway.methods.search.move_counts import FOR_MOVER, FOR_WAITER, UNTIL_LOSS, count_moves
+from bulo_cgt.takeaway.methods.search.move_counts import FOR_MOVER, FOR_WAITER, NO_COUNT, count_moves, rank_by_counts
 from bulo_cgt.takeaway.methods.search.records import Order, Record, Records, Space
 from bulo_cgt.takeaway.shared.flooding import first_component
 
@@ -124,21 +124,27 @@ def _largest_gain(space: Space, counters: int, stock: int) -> int:
 
 
 @kernel(_nrt=False)
-def settle(space: Space, lanes: Records, options: Records, start: int, stop: int, one_win: np.bool_) -> int:
+def settle(space: Space, lanes: Records, options: Records, start: int, stop: int, aim: int) -> int:
     """Make states, with bounds and ranks, of rows that hold the counters, stock and side just after a move.
 
-    With `one_win`, an option that a count of moves shows to be lost takes the place of all. Returns the new `stop`.
+    `aim` says which count of moves to make, in a game that has them. Some drop rows, so it returns the new `stop`.
     """
     # 1. Take the small components off the board.
     if space.largest_small:
         _stock_small_components(space, lanes, options, start, stop)
 
-    # 2. Count moves, which may show that the waiting side wins. The verifier tries the count on every image.
-    if space.counting:
-        lost = count_moves(space.reserves, lanes, options, start, stop, UNTIL_LOSS if one_win else FOR_WAITER)
+    # 2. Count moves. With UNTIL_LOSS, an option that is lost takes the place of all. With FOR_MOVER, those that are won
+    # are dropped. The verifier tries the count on every image, so any of them will do here.
+    if space.counting and aim != NO_COUNT:
+        lost = count_moves(space.reserves, lanes, options, start, stop, aim)
         if lost < stop:
             options[start] = options[lost]
             stop = start + 1
+        if aim == FOR_MOVER:
+            counted, stop = stop, start
+            for row in range(start, counted):
+                options[stop] = options[row]
+                stop += options[row].lower < 1
 
     for row in range(start, stop):
         option = options[row]
@@ -154,6 +160,7 @@ def settle(space: Space, lanes: Records, options: Records, start: int, stop: int
             if image == counters and not (paired or space.partizan or stock & space.unpaired):
                 paired = _pairs_off(space, index, counters)
         store(option.counters, least)
+        option.hashed = state_hash(option)
         option.symmetry = symmetry
         option.move_image = space.move_images[symmetry, option.move]
 
@@ -166,7 +173,7 @@ def settle(space: Space, lanes: Records, options: Records, start: int, stop: int
             upper = largest_gain + abs(space.end_value)
             rank = 8 * largest_gain - 16 * option.gain  # greed is mostly right
         elif space.counting:
-            upper, rank = option.upper, option.rank
+            upper = option.upper
 
         # 5. The mirror strategy takes the last move, and ties the points. In misère play it is only tried first.
         if paired:
@@ -191,23 +198,20 @@ def settle(space: Space, lanes: Records, options: Records, start: int, stop: int
 @kernel(_nrt=False)
 def prepare(space: Space, lanes: Records, options: Records) -> None:
     """Settle and rank some rows, for Python."""
-    settle(space, lanes, options, 0, len(options), np.bool_(False))
+    settle(space, lanes, options, 0, len(options), FOR_WAITER)
+    if space.counting:
+        count_moves(space.reserves, lanes, options, 0, len(options), FOR_MOVER)
     rank(space, lanes, options, len(options))
 
 
 @kernel(_nrt=False, forceinline=True)
-def more_options(
-    space: Space,
-    lanes: Records,
-    state: Record,
-    order: Order,
-    at: int,
-    options: Records,
-    count: int,
-    most: int,
-    one_win: np.bool_,
+def play_moves(
+    space: Space, state: Record, order: Order, at: int, options: Records, count: int, most: int
 ) -> tuple[int, int]:
-    """Add options after the first `count`, up to `most`, by the moves in `order` from `at`. Returns both anew."""
+    """Add rows for `settle` after the first `count`, up to `most`, by the moves in `order` from `at`.
+
+    Returns `at` and `count` anew.
+    """
     counters, stock = load(state.counters), stock_of(state)
     next_side = side_of(state) ^ space.partizan
     start = count
@@ -227,7 +231,8 @@ def more_options(
         store(option.counters, counters ^ load(move.mask))
         option.stock_and_side = (_added(stock - move.unit, move.leaves, space.wrapping) << 1) | next_side
         option.gain = move.gain
-    return at, settle(space, lanes, options, start, count, one_win)
+        option.upper = 1
+    return at, count
 
 
 # Move ordering.
@@ -247,8 +252,8 @@ def rank(space: Space, lanes: Records, options: Records, count: int) -> None:
     """Complete the ranks of the open options. The fewer moves an option leaves, the sooner it is decided."""
     if count * space.option_cost > MOST_PAIRS:  # it only saves work, and would keep Ctrl-C waiting
         return
-    if space.counting:  # the count for the other side, which may show that the mover wins
-        count_moves(space.reserves, lanes, options, 0, count, FOR_MOVER)
+    if space.counting:
+        rank_by_counts(space.reserves, lanes, options, count)
         for row in range(count):
             options[row].rank -= space.moves[options[row].move].preference
         return

@@ -66,6 +66,7 @@ OPTION = Layout(
         "move",  # by number
         "symmetry",  # the one that gave the least image. 0 is the identity
         "move_image",  # the move, as it looks in that image
+        "hashed",  # the state's hash
         "rank",  # low ranks are tried first
         "lower",  # the bounds on the state's value
         "upper",
@@ -79,6 +80,7 @@ FRAME = Layout(
         "stock_and_side",
         "move_image",  # of the move that led to it
         "goal",  # the question is whether its value is at least this
+        "expects_loss",  # where moves are counted: its parent's first choice, or its own first choice has failed
         "best",  # the most that any option decided so far may be worth
         "count",  # of its open options, or -1 until they are listed
         "current",  # the option being searched, or -1

@@ -81,7 +81,7 @@ class Searcher(Driver[Worker]):
         return _new_worker(self.states, self.budget)
 
     def between_rounds(self) -> None:
-        """A long search gets a plan. A table that has grown gets a larger filter of losses, which starts empty."""
+        """A long search gets a plan. A table that has grown gets a larger filter of losses."""
         super().between_rounds()
         if self._unplanned and self.work >= _WORK_UNPLANNED:
             self._unplanned = False
@@ -89,6 +89,8 @@ class Searcher(Driver[Worker]):
         if self.shared.table is not self.table.buckets or not self.shared.losses.size:
             losses = np.zeros(1 << min(25, (self.table.capacity // 64).bit_length()), np.int64)
             self.shared = Shared(self.table.buckets, losses, self.shared.signals)
+            for slots in self.table.slots():
+                negamax.note_losses(self.shared, slots)
 
     def run_quota(self, run: Callable[[Worker, int], bool], workers: Sequence[Worker]) -> list[bool]:
         """One round. `run` takes the work at which to pause: soon enough for Ctrl-C, and for the table to grow."""
