@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 from bulo_cgt.core.compiled.guard import Trial, intrinsic, signed
@@ -29,80 +30,142 @@ if TYPE_CHECKING:
     from bulo_cgt.takeaway.tables.entries import Entries
 
 Numbers = NDArray[np.int64]
+Words = NDArray[np.uint64]
 Items = NDArray[np.integer]
 Code: TypeAlias = Any  # llvmlite has no annotations
 
-WORD_ROW, BYTE_ROW = 64, 256  # the items in a row
+_ROW_ITEMS = {64: 32, 16: 128, 8: 64}  # by the bits of a source's item: so many that a row's keys fit in registers
 _ROW_BITS = 8
 _BIT_BLOCK_CELLS, _BYTE_BLOCK_CELLS = 23, 19  # larger blocks mean less reading, until they leave the cache
 _SOURCES = 24  # folded together
+_NARROW_COUNTERS = 30  # up to so many, the Grundy values of a position's options fit a set of 32 bits
 _WINNING = 1024  # a winning move's key is this less its plies; a losing move's is its plies + 1; no move's is 0
 _LEVEL = 1024  # the key of a margin of 0, so that every move's key is above 0
 # For each set of the six lowest cells, the bits of a word whose positions hold them all.
 _HOLDING = [sum(1 << bit for bit in range(64) if (bit & cells) == cells) for cells in range(64)]
 
 
-def _emit(context: Code, builder: Code, signature: Code, values: Code) -> None:
-    """Fold the options of one move into a row of neighbouring items. The types of the arrays say how:
+# The columns of a list of moves. A move takes the cells NEEDED from a row's number. Its options lie OFFSET items on in
+# the sources, and the places that allow it are set from item LEGAL of `legal_places` on. `_emit` explains the last two.
+_NEEDED, _OFFSET, _LEGAL, _AMOUNT, _BITS = range(5)
+_COLUMNS = 5
 
-    sources  into            row        a move ends with                    each item of `into`
-    uint64   uint64          64 items   a shift, and the bits that hold it  ORs in the shifted word
-    uint8    uint32, uint64  256 items                                      sets the bit that the value numbers
-    int16    int16           256 items  a gain                              keeps the greatest key plus gain
+
+def _pointer(context: Code, builder: Code, kind: Code, array: Code, start: Code, items: int) -> Code:
+    """To so many items of an array, as a vector."""
+    first = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
+    return builder.bitcast(first, ir.VectorType(ir.IntType(kind.dtype.bitwidth), items).as_pointer())
+
+
+def _everywhere(builder: Code, row: Code, number: Code) -> Code:
+    first = builder.insert_element(row(None), builder.trunc(number, row.element), ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _picks([0] * row.count))
+
+
+def _emit(context: Code, builder: Code, signature: Code, values: Code) -> None:
+    """Fold the options of some moves into the row of items at `start`. The types of the arrays say how:
+
+    sources  into            a move's AMOUNT and BITS            each item of `into`
+    uint64   uint64          a shift, and the bits that hold it  ORs in the shifted word
+    uint8    uint32, uint64                                      sets the bit that the value numbers, if not the highest
+    int16    int16           a gain                              keeps the greatest key plus gain
+
+    The first `count` items of `possible` say where in `moves` each move starts.
     """
-    bits, source_bits = signature.args[0].dtype.bitwidth, signature.args[2].dtype.bitwidth
-    width = WORD_ROW if source_bits == 64 else BYTE_ROW
+    into, sources, legal, moves, possible = range(5)
+    start, count = values[5:]
+    bits, source_bits = signature.args[into].dtype.bitwidth, signature.args[sources].dtype.bitwidth
+    width = _ROW_ITEMS[source_bits]
     row = ir.VectorType(ir.IntType(bits), width)
 
-    def pointer(argument: int) -> Code:
-        array = context.make_array(signature.args[argument])(context, builder, values[argument])
-        start = builder.gep(array.data, [values[argument + 1]])
-        return builder.bitcast(
-            start, ir.VectorType(ir.IntType(signature.args[argument].dtype.bitwidth), width).as_pointer()
-        )
+    def pointer(array: int, at: Code, items: int = width) -> Code:
+        return _pointer(context, builder, signature.args[array], values[array], at, items)
 
-    def everywhere(number: Code) -> Code:
-        first = builder.insert_element(row(None), builder.trunc(number, row.element), ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), width)(None))
+    def number(array: int, at: Code, column: int = 0) -> Code:
+        return builder.load(builder.bitcast(pointer(array, builder.add(at, at.type(column))), at.type.as_pointer()))
 
-    held, options, legal = (builder.load(pointer(argument), align=1) for argument in (0, 2, 4))
-    if source_bits == 64:
-        shifted = builder.and_(builder.shl(options, everywhere(values[6])), everywhere(values[7]))
-        held = builder.or_(held, builder.and_(shifted, legal))
-    elif source_bits == 8:
-        numbers = builder.zext(builder.or_(options, builder.not_(legal)), row)
-        fits = builder.icmp_unsigned("<", numbers, row([bits] * width))
-        held = builder.or_(held, builder.select(fits, builder.shl(row([1] * width), numbers), row(None)))
-    else:
-        keys = builder.and_(builder.add(options, everywhere(values[6])), legal)
-        held = builder.select(builder.icmp_signed(">", keys, held), keys, held)
-    builder.store(held, pointer(0), align=1)
+    def joined(first: Code, second: Code) -> Code:
+        if source_bits == 16:
+            return builder.select(builder.icmp_signed(">", first, second), first, second)
+        return builder.or_(first, second)
+
+    so_far = cgutils.alloca_once_value(builder, row(None))
+    with cgutils.for_range(builder, count) as loop:
+        move = number(possible, loop.index)
+        options = builder.load(pointer(sources, builder.add(start, number(moves, move, _OFFSET))), align=1)
+        allowed = builder.load(pointer(legal, number(moves, move, _LEGAL)), align=1)
+        amount = _everywhere(builder, row, number(moves, move, _AMOUNT))
+        if source_bits == 64:
+            holding = _everywhere(builder, row, number(moves, move, _BITS))
+            keys = builder.and_(builder.and_(builder.shl(options, amount), holding), allowed)
+        elif source_bits == 8:
+            keys = _value_bits(builder, builder.or_(options, builder.not_(allowed)), row)
+        else:
+            keys = builder.and_(builder.add(options, amount), allowed)
+        builder.store(joined(builder.load(so_far), keys), so_far)
+
+    keys = builder.load(so_far)
+    if source_bits == 8:  # undo the order of `_value_bits`, and clear the highest bit, which stands for no option
+        order = _by_byte(row)
+        keys = builder.shuffle_vector(keys, keys, _picks([order.index(place) for place in range(width)]))
+        keys = builder.and_(keys, row([(1 << (bits - 1)) - 1] * width))
+    builder.store(joined(builder.load(pointer(into, start), align=1), keys), pointer(into, start), align=1)
 
 
-def _typed(context: Code, into: Code, a: Code, sources: Code, b: Code, legal: Code, c: Code, d: Code, e: Code) -> Code:
-    return types.none(into, a, sources, b, legal, c, d, e), _emit
+def _picks(places: list[int]) -> Code:
+    return ir.VectorType(ir.IntType(32), len(places))(places)
+
+
+def _by_byte(row: Code) -> list[int]:
+    """If a row's bytes are read as items as wide as its keys: the places of their first bytes, their second, ..."""
+    return sorted(range(row.count), key=lambda place: place % (row.element.width // 8))
+
+
+def _value_bits(builder: Code, values: Code, row: Code) -> Code:
+    """For each byte, the bit that it numbers, or the highest if it is too large. Their order is that of `_by_byte`.
+
+    In that order the bytes are widened by shifts alone, which is twice as quick as spreading them out.
+    """
+    size = row.element.width // 8
+    highest = values.type([row.element.width - 1] * row.count)
+    values = builder.select(builder.icmp_unsigned("<", values, highest), values, highest)
+    items = builder.bitcast(values, ir.VectorType(row.element, row.count // size))
+    items = builder.shuffle_vector(items, items, _picks([place // size for place in _by_byte(row)]))
+    numbers = builder.lshr(items, row([8 * (place % size) for place in _by_byte(row)]))
+    return builder.shl(row([1] * row.count), builder.and_(numbers, row([255] * row.count)))
+
+
+def _typed(
+    context: Code, into: Code, sources: Code, legal: Code, moves: Code, possible: Code, start: Code, count: Code
+) -> Code:
+    return types.none(into, sources, legal, moves, possible, types.int64, types.int64), _emit
 
 
 def _plain_fold(trial: Trial) -> None:
     """What `_emit` must compute, in plain Python."""
-    bits, source_bits = trial.kinds[0].dtype.bitwidth, trial.kinds[2].dtype.bitwidth
-    width = WORD_ROW if source_bits == 64 else BYTE_ROW
-    into, sources, legal = (
-        trial.given[i] + trial.below(i + 1, 64) * trial.kinds[i].dtype.bitwidth // 8 for i in (0, 2, 4)
-    )
-    amount, holding = trial.below(6, 64), trial.given[7]
-    held = trial.prepare(into, bits, trial.numbers(bits, width))
-    options = trial.prepare(sources, source_bits, trial.numbers(source_bits, width))
-    allowed = trial.prepare(legal, source_bits, trial.random.choices((0, -1), k=width))
-    for place, option in enumerate(options):
-        if source_bits == 16:
-            held[place] = max(signed(held[place], 16), signed(option + amount, 16) if allowed[place] else 0)
-        elif allowed[place]:
-            held[place] |= (option << amount) & holding if source_bits == 64 else 1 << option
+    into, sources, legal, moves, possible = trial.given[:5]
+    bits, source_bits = trial.kinds[0].dtype.bitwidth, trial.kinds[1].dtype.bitwidth
+    width, start, count = _ROW_ITEMS[source_bits], trial.below(5, 64), trial.random.randint(1, 3)
+    trial.given[6] = count
+    into += start * bits // 8
+    held, found = trial.prepare(into, bits, trial.numbers(bits, width)), [0] * width
+    options = trial.numbers(7 if source_bits == 8 else source_bits, width + 128)  # so that many values have a bit
+    trial.prepare(sources, source_bits, options)
+    allowed = trial.prepare(legal, source_bits, trial.random.choices((0, -1), k=width + 64))
+    for move in trial.prepare(possible, 64, trial.random.sample(range(0, 8 * _COLUMNS, _COLUMNS), count)):
+        (offset, first, amount), holding = trial.random.choices(range(64), k=3), trial.random.getrandbits(64)
+        trial.prepare(moves + 8 * move, 64, [0, offset, first, amount, holding])
+        for place in range(width):
+            option, is_allowed = options[start + offset + place], allowed[first + place]
+            if is_allowed and source_bits == 16:
+                found[place] = max(found[place], signed(option + amount, 16))
+            elif is_allowed:
+                found[place] |= (option << amount) & holding if source_bits == 64 else (1 << option) % 2 ** (bits - 1)
+    held = [max(signed(old, 16), new) if bits == 16 else old | new for old, new in zip(held, found, strict=True)]
     trial.expect(into, bits, held)
 
 
-_fold_move = intrinsic(_typed, _plain_fold)
+_fold_row = intrinsic(_typed, _plain_fold)
 
 
 def lined_up(length: int, item: type[np.integer]) -> Items:
@@ -120,20 +183,15 @@ def legal_places(width: int, source_type: type[np.integer]) -> Items:
 
 @kernel(_nrt=False)
 def fold(into: Items, sources: Items, moves: Numbers, legal: Items, possible: Numbers) -> None:
-    """A move starts with (needed, offset, column). It takes the cells in `needed` from a row's number and those in
-    `column` from the place within the row, and its options lie `offset` items on in `sources`.
-    """
+    """Fold into each row the options of the moves that it allows. `possible` needs room for one more than the moves."""
     width = len(legal)
     for row in range(len(into) // width):
-        # List the moves that this row allows, without a branch, and then fold each in.
-        start = row * width
+        # List the moves that this row allows, without a branch.
         count = 0
         for number in range(len(moves)):
-            possible[np.uint64(count)] = number
-            count += (moves[number, 0] & ~row) == 0
-        for number in range(count):
-            move = moves[np.uint64(possible[number])]
-            _fold_move(into, start, sources, start + move[1], legal, move[2] * width, move[3], move[4])
+            possible[np.uint64(count)] = number * _COLUMNS
+            count += (moves[number, _NEEDED] & ~row) == 0
+        _fold_row(into, sources, legal, moves, possible, row * width, count)
 
 
 def _moved(numbers: Numbers, targets: list[int] | tuple[int, ...]) -> Numbers:
@@ -169,26 +227,68 @@ def folding_fault(game: Game, entries: Entries) -> str | None:
 class ImageReader:
     """Gives each place in a part the entry that its kept part holds at that place's image."""
 
-    def __init__(self, targets: tuple[int, ...], word_bits: int) -> None:
-        """`word_bits` of a place number the bits of an item. Those are put right first, by exchanges."""
-        where, self._exchanges = list(targets), []
-        for bit in range(word_bits):
-            if (other := where[bit]) != bit:
-                self._exchanges.append((bit, other, sum(1 << b for b in range(64) if not (b >> bit) & 1)))
-                where[where.index(bit)], where[bit] = other, bit
-        rest = [target - word_bits for target in where[word_bits:]]
+    def __init__(self, targets: tuple[int, ...], entry_bits: int) -> None:
+        """The lowest `entry_bits` of a bit's address number it within its entry, and the lowest six within its word.
+
+        Whole words are gathered first. Exchanges of two address bits then put right the bits within words.
+        """
+        where = [*range(entry_bits), *(target + entry_bits for target in targets)]
+        exchanges = []
+        for low in range(6):
+            if (high := where.index(low)) != low:
+                exchanges.append((low, high))
+                where[low], where[high] = low, where[low]
+        self._exchanges = np.array(exchanges[::-1], np.int64).reshape(-1, 2)
+        rest = [target - 6 for target in where[6:]]
         self._columns, self._rows = (_moved(np.arange(1 << len(r)), r) for r in (rest[:_ROW_BITS], rest[_ROW_BITS:]))
 
     def __call__(self, kept: Items, out: Items) -> None:
-        items = kept.copy() if self._exchanges else np.require(kept, requirements=["C", "W"])
-        for low, high, lacking in self._exchanges:
-            _exchange(items.view(np.uint64), low, high, np.uint64(lacking))
-        _gather(items, self._rows, self._columns, out)
+        words = np.require(kept.view(np.uint64), requirements=["C", "A", "W"])  # one type of array, so one kernel
+        _read_image(words, self._rows, self._columns, self._exchanges, out.view(np.uint64))
 
 
 @kernel(_nrt=False)
-def _exchange(words: NDArray[np.uint64], low: int, high: int, lacking: np.uint64) -> None:
-    """A delta swap of two bits of every bit's address. `lacking` has the bits of a word whose numbers lack `low`."""
+def _read_image(kept: Words, rows: Numbers, columns: Numbers, exchanges: Numbers, out: Words) -> None:
+    for row in range(len(rows)):
+        source, target = kept[rows[row] :], out[row * len(columns) :]
+        for column in range(len(columns)):
+            target[column] = source[np.uint64(columns[column])]
+    for number in range(len(exchanges)):
+        _exchange(out, exchanges[number, 0], exchanges[number, 1])
+
+
+def _emit_swap(context: Code, builder: Code, signature: Code, values: Code) -> None:
+    """Swap the bits `mask` of four words from `upper` on with the bits `distance` higher in four from `lower` on."""
+    pointers = [_pointer(context, builder, signature.args[0], values[0], start, 4) for start in values[1:3]]
+    lower, upper = (builder.load(pointer, align=1) for pointer in pointers)
+    distance, mask = (_everywhere(builder, lower.type, number) for number in values[3:])
+    change = builder.and_(builder.xor(upper, builder.lshr(lower, distance)), mask)
+    builder.store(builder.xor(lower, builder.shl(change, distance)), pointers[0], align=1)
+    builder.store(builder.xor(upper, change), pointers[1], align=1)
+
+
+def _plain_swap(trial: Trial) -> None:
+    trial.given[2] = trial.below(1, 64) + trial.random.randrange(4, 64)
+    places, distance, mask = (
+        [trial.given[0] + 8 * start for start in trial.given[1:3]],
+        trial.below(3, 64),
+        trial.given[4],
+    )
+    lower, upper = (trial.read(place, 64, 4) for place in places)
+    changes = [(high ^ (low >> distance)) & mask for low, high in zip(lower, upper, strict=True)]
+    trial.expect(places[0], 64, [low ^ (change << distance) for low, change in zip(lower, changes, strict=True)])
+    trial.expect(places[1], 64, [high ^ change for high, change in zip(upper, changes, strict=True)])
+
+
+_swap_four = intrinsic(
+    lambda context, words, lower, upper, distance, mask: (types.none(words, *[types.int64] * 4), _emit_swap),
+    _plain_swap,
+)
+
+
+@kernel(_nrt=False)
+def _exchange(words: Words, low: int, high: int) -> None:
+    """A delta swap of two bits of every bit's address, of which `low` numbers it within its word."""
     if high < 6:
         moving, distance = np.uint64(0), np.uint64((1 << high) - (1 << low))
         for bit in range(64):
@@ -197,21 +297,20 @@ def _exchange(words: NDArray[np.uint64], low: int, high: int, lacking: np.uint64
             change = (words[word] ^ (words[word] >> distance)) & moving
             words[word] ^= change | (change << distance)
         return
-    step, distance = 1 << (high - 6), np.uint64(1 << low)
-    for start in range(0, len(words), 2 * step):
-        lower, upper = words[start:], words[start + step :]
-        for word in range(step):
-            change = (upper[word] ^ (lower[word] >> distance)) & lacking
-            upper[word] ^= change
-            lower[word] ^= change << distance
 
-
-@kernel(_nrt=False)
-def _gather(items: Items, rows: Numbers, columns: Numbers, out: Items) -> None:
-    for row in range(len(rows)):
-        source, target = items[rows[row] :], out[row * len(columns) :]
-        for column in range(len(columns)):
-            target[column] = source[np.uint64(columns[column])]
+    # The words are paired, `step` apart. Adding `pair & -step` to a pair's number skips the upper words.
+    step, distance, lacking = 1 << (high - 6), np.uint64(1 << low), np.uint64(0)
+    for bit in range(64):
+        lacking |= np.uint64((~bit >> low) & 1) << np.uint64(bit)
+    if step >= 4:
+        for pair in range(0, len(words) >> 1, 4):
+            _swap_four(words, pair + (pair & -step), pair + (pair & -step) + step, distance, lacking)
+        return
+    for pair in range(len(words) >> 1):
+        lower, upper = np.uint64(pair + (pair & -step)), np.uint64(pair + (pair & -step) + step)
+        change = (words[upper] ^ (words[lower] >> distance)) & lacking
+        words[lower] ^= change << distance
+        words[upper] ^= change
 
 
 class Sweep:
@@ -229,13 +328,15 @@ class Sweep:
         if self._folding:
             self._cells = self._folding.part_cells
         self.blocks = self._folding.kept.tolist() if self._folding else range(1 << (game.cells - self._cells))
-        self._image_readers = [ImageReader(each[: self._cells], word_bits) for each in entries.symmetries]
+        self._image_readers = [
+            ImageReader(each[: self._cells], 0 if self._packed else 3) for each in entries.symmetries
+        ]
 
         self._length = 1 << (self._cells - word_bits)
-        self._width = WORD_ROW if self._packed else BYTE_ROW
         self._type: type[np.integer] = np.int16 if self._by_maximum else np.uint8  # of a key
         if self._packed:
             self._type = np.uint64
+        self._width = _ROW_ITEMS[np.iinfo(self._type).bits]
         self._legal = legal_places(self._width, self._type)
 
         # For each player: the block's cells that a move takes -> the rest of each such move.
@@ -268,8 +369,20 @@ class Sweep:
         item, shift = divmod(rest, 64) if self._packed else (rest, 0)
         needed, column = divmod(item, self._width)
         if self._packed:
-            return needed, -item, column, shift, _HOLDING[shift] - (1 << 64)  # as a signed word: its top bit is set
-        return needed, -item, column, top.bit_count() + rest.bit_count() if self._kind == "margin" else 0, 0
+            return (
+                needed,
+                -item,
+                column * self._width,
+                shift,
+                _HOLDING[shift] - (1 << 64),
+            )  # as a signed word: its top bit is set
+        return (
+            needed,
+            -item,
+            column * self._width,
+            top.bit_count() + rest.bit_count() if self._kind == "margin" else 0,
+            0,
+        )
 
     def _read(self, block: int) -> Items:
         """The block as it is kept, which may be an image of it under a symmetry."""
@@ -283,8 +396,8 @@ class Sweep:
         width = self._width
         length = max(self._length, width)
         tops = [top for top in own if (top & block) == top]
-        # No Grundy value exceeds its position's counters by more than 1.
-        sets = np.uint32 if block.bit_count() + self._cells < 31 else np.uint64
+        # No Grundy value exceeds its position's counters by more than 1, so no option's needs the highest bit.
+        sets = np.uint32 if block.bit_count() + self._cells <= _NARROW_COUNTERS else np.uint64
         folded = lined_up(length, sets if self._type is np.uint8 else self._type)
         folded[:] = 0
         sources = lined_up(width + min(len(tops), _SOURCES) * length, self._type)  # only illegal places read row 0
@@ -293,7 +406,7 @@ class Sweep:
             for top, keys in zip(batch, sources[width:].reshape(-1, length), strict=False):
                 self._load_keys(block ^ top, len(self._moves) - 1 - plane, keys[: self._length])
             moves = np.concatenate([own[top] for top in batch])
-            moves[:, 1] += np.repeat(width + length * np.arange(len(batch)), [len(own[top]) for top in batch])
+            moves[:, _OFFSET] += np.repeat(width + length * np.arange(len(batch)), [len(own[top]) for top in batch])
             fold(folded, sources, moves, self._legal, np.empty(len(moves) + 1, np.int64))
         return folded[: self._length]
 

@@ -15,7 +15,7 @@ import bulo_cgt as bc
 from bulo_cgt.cli.main import main
 from bulo_cgt.errors import CertificateError, InputError, StorageError
 from bulo_cgt.takeaway.checker.table_entries import first_wrong, random_positions
-from bulo_cgt.takeaway.checker.table_sweep import Sweep
+from bulo_cgt.takeaway.checker.table_sweep import Sweep, fold, legal_places
 
 
 def forge_entry(table, bitboard, plane=0, change=1):
@@ -105,6 +105,25 @@ def test_a_folded_table_in_memory_passes_until_any_entry_is_changed(game, kind):
         with pytest.raises(CertificateError, match="the table is wrong: the value of"):
             bc.verify(table, full=True)
         octets.flat[place] ^= change
+
+
+@pytest.mark.parametrize("bits", [32, 64])
+def test_folding_gives_a_bit_to_every_grundy_value_that_an_option_can_have(bits):
+    """One move takes the lowest cell. Its options have the values from 30, or 62, down."""
+    sources, into = np.zeros(128, np.uint8), np.zeros(64, f"uint{bits}")
+    sources[64::2] = values = (bits - 2 - np.arange(32)).clip(0)
+    fold(into, sources, np.array([[0, 63, 64, 0, 0]]), legal_places(64, np.uint8), np.empty(2, np.int64))
+    assert into[1::2].tolist() == [1 << int(value) for value in values]
+    assert not into[::2].any()
+
+
+def test_grundy_values_are_checked_with_wide_sets_as_with_narrow_ones(monkeypatch):
+    monkeypatch.setattr("bulo_cgt.takeaway.checker.table_sweep._NARROW_COUNTERS", 0)
+    table = bc.solve(bc.bulo(3, 6), "grundy")
+    assert bc.verify(table).full
+    table.entries.data[0, 123456] ^= 64  # which a shift by the value would not see
+    with pytest.raises(CertificateError, match="the table is wrong"):
+        bc.verify(table)
 
 
 @pytest.mark.parametrize("kind", ["outcome", "grundy"])
