@@ -64,7 +64,9 @@ def arrange(problem: Problem, *, stored: bool = False, symmetric: bool = True, p
     top, group, kept = model.best_top(stored, pace)
 
     # With each orbit together and the largest highest, most sources of a kept part are kept too, and need no copying.
-    orbits = sorted((orbit for orbit in _orbits(group) if orbit & top), key=int.bit_count) if group else []
+    # The others mostly lack a cell of the highest orbit. So of two equal orbits, the one that fewer lack goes higher.
+    orbits = [orbit for orbit in _orbits(group) if orbit & top] if group else []
+    orbits.sort(key=lambda orbit: (orbit.bit_count(), -model.sources_without(orbit, top)))
     order = (*model.inner_order(top), *(cell for orbit in orbits for cell in cells_of(orbit)))
     bit_of = {cell: bit for bit, cell in enumerate(order)}
     symmetries = tuple(tuple(bit_of[symmetry[cell]] for cell in order) for symmetry in group)
@@ -138,6 +140,11 @@ class _Model:
             pull += links[cell]
             pull[cell] = np.inf
         return [*np.flatnonzero(lanes).tolist(), *bundle, *reversed(descending)]
+
+    def sources_without(self, cells: int, top: int) -> float:
+        """How many of a part's sources lack some of these top cells, on average."""
+        taken = set((self._masks & top).tolist())
+        return sum(0.5 ** each.bit_count() for each in taken if each & cells)
 
     def best_top(self, stored: bool, pace: Pace) -> tuple[int, list[Permutation], int]:
         """The top cells that save the most work, the symmetries that keep them, and the number of classes of parts."""
