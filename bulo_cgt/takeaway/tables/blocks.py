@@ -77,7 +77,7 @@ class Block:
             keys=start + buffers + EXCHANGE_BYTES,
             stuck=np.empty((geometry.planes, geometry.tile_bytes // 8), np.int64),
             origins=np.zeros((geometry.planes, len(plan.tops) + 8), np.int64),  # padded, to share no cache line
-            ahead=np.empty(geometry.planes * len(plan.tops) + 8, np.int64),
+            ahead=np.empty((geometry.planes, len(plan.tops) + 8), np.int64),
             far=np.empty((moves + 8, 4), np.int64),
             in_tile=np.empty(moves // 64 + geometry.planes * GROUPS + 8, np.int64),
         )

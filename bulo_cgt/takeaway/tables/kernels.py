@@ -77,7 +77,7 @@ class Scratch(NamedTuple):
     exchange: int  # of the buffer of `copy_image`
     stuck: Numbers  # for each plane, as large as a tile: marks its positions that have no move
     origins: Numbers  # [plane, top]: the address of that source
-    ahead: Numbers  # the addresses to prefetch, with room for every plane of every source
+    ahead: Numbers  # [plane, n]: the address of the n-th source to prefetch
     far: Numbers  # four items for each row of the move table: all that merging a far move needs
     in_tile: Numbers  # for each word, the far moves whose top and tile cells the present tile holds
 
@@ -219,8 +219,8 @@ def finish_lines(rule: Algebra, program: Program, keys: int, quad: int, tile_at:
 
 
 @kernel(_nrt=False)
-def solve_tile(rule: Algebra, program: Program, scratch: Scratch, tile: int, at: int, ahead: Numbers) -> None:
-    """Solve tile number `tile`, at offset `at` of its part. `ahead` has the addresses of the part's sources."""
+def solve_tile(rule: Algebra, program: Program, scratch: Scratch, tile: int, at: int, distant: int) -> None:
+    """Solve tile number `tile`, at offset `at` of its part. `scratch.ahead` lists `distant` sources."""
     align_stack()
     steps, planes, lines = program.steps, len(program.zones), len(program.near_ends) - 1
 
@@ -248,10 +248,11 @@ def solve_tile(rule: Algebra, program: Program, scratch: Scratch, tile: int, at:
 
         # Step 3. Finish the lines. That needs little from memory, so meanwhile prefetch past each step of the quad.
         for line in range(lines):
-            soon = at + steps[np.uint64(4 * quad + line), BUNDLE_AT] + _PREFETCH_BYTES
-            for source in range(len(ahead)):
+            step = np.uint64(4 * quad + line)
+            soon, sources = at + steps[step, BUNDLE_AT] + _PREFETCH_BYTES, scratch.ahead[np.uint64(steps[step, PLANE])]
+            for source in range(distant):
                 for offset in range(0, BUNDLE_BYTES, LINE_BYTES):
-                    prefetch(ahead[np.uint64(source)] + soon + offset)
+                    prefetch(sources[source] + soon + offset)
             finish_lines(rule, program, scratch.keys, quad, scratch.origins[0, 0] + at, line)
 
 
@@ -322,8 +323,8 @@ def _fill_stuck(program: Program, part: int, at: int, byte: Word, stuck: Numbers
 def _find_sources(program: Program, atlas: Atlas, scratch: Scratch, part: int, fetched: int, bonus: int) -> int:
     """Put the address of each source of a part in `scratch.origins`.
 
-    This also lists their planes in `scratch.ahead`, and returns how many it listed. A source that cannot be read where
-    it lies is made in the thread's buffers, each of which holds all planes of a part:
+    The sources that are read where they lie are likely not in cache. This lists them in `scratch.ahead`, and returns
+    how many it listed. The others are made in the thread's buffers, each of which holds all planes of a part:
 
         | spare | the `fetched` parts that were read from a store | unused ... |
     """
@@ -333,7 +334,7 @@ def _find_sources(program: Program, atlas: Atlas, scratch: Scratch, part: int, f
     spare = scratch.buffers
     next_fetched = scratch.buffers + buffer_bytes
     unused = scratch.buffers + (1 + fetched) * buffer_bytes
-    listed = 0
+    distant = 0
     for top in range(len(tops)):
         if tops[top] & ~part:
             continue
@@ -364,9 +365,9 @@ def _find_sources(program: Program, atlas: Atlas, scratch: Scratch, part: int, f
             origin, stride = copy, size
 
         for plane in range(planes):
-            scratch.origins[plane, top] = scratch.ahead[listed] = origin + plane * stride
-            listed += 1
-    return listed
+            scratch.origins[plane, top] = scratch.ahead[plane, distant] = origin + plane * stride
+        distant += origin == home
+    return distant
 
 
 @kernel(_nrt=False)
@@ -382,12 +383,11 @@ def solve_parts(rule: Algebra, program: Program, atlas: Atlas, scratch: Scratch,
         part = parts[number]
 
         # Step 1. Find the sources. The first, for moves that take no top cell, is the part itself.
-        listed = _find_sources(program, atlas, scratch, part, fetched, rule.bonus)
-        ahead = scratch.ahead[:listed]
+        distant = _find_sources(program, atlas, scratch, part, fetched, rule.bonus)
 
         # Step 2. Solve each tile.
         for index in range(tiles):
-            solve_tile(rule, program, scratch, part * tiles + index, index * size, ahead)
+            solve_tile(rule, program, scratch, part * tiles + index, index * size, distant)
 
         # Step 3. Stuck positions stood at -bonus while they were options. Their own margin is 0.
         if rule.bonus:
