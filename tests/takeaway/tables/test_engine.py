@@ -14,6 +14,8 @@ from naive_tables import naive_table, recomputed
 from bulo_cgt.core.kinds import KINDS, Kind
 from bulo_cgt.takeaway.tables import algebras
 from bulo_cgt.takeaway.tables.entries import Planes
+from bulo_cgt.takeaway.tables.images import EXCHANGE_BYTES, copy_image, routes_for
+from bulo_cgt.takeaway.tables.indexing import Geometry, address, aligned, subset_sums
 from bulo_cgt.takeaway.tables.ordering import Arrangement, arrange
 from bulo_cgt.takeaway.tables.plans import Plan
 from bulo_cgt.takeaway.tables.problem import Problem
@@ -93,6 +95,20 @@ def test_symmetric_boards(flavour, shape, miniature):
     problem = on_grid(4, 4, **shape, **flavour)
     assert arrange(problem).symmetries
     assert_right(solved(problem, threads=2))
+
+
+@pytest.mark.parametrize(("kind", "lanes"), [("outcome", 9), ("grundy", 6)])
+@pytest.mark.parametrize("line_cells", [0, 1, 2, 5, 10])
+def test_an_image_under_any_permutation_of_the_cells(kind, lanes, line_cells):
+    cells, chance = lanes + line_cells, np.random.default_rng(line_cells)
+    geometry = Geometry.of(Problem(cells, kind, ()), cells)
+    symmetries = (tuple(range(cells)), *(tuple(chance.permutation(cells).tolist()) for _ in range(6)))
+    kept, image, buffer = aligned(geometry.part_bytes), aligned(geometry.part_bytes), aligned(EXCHANGE_BYTES)
+    kept[:] = chance.integers(256, size=len(kept))
+    for number, symmetry in enumerate(symmetries):
+        copy_image(routes_for(geometry, symmetries), number, address(kept), address(image), address(buffer))
+        before, after = (np.unpackbits(each, bitorder="little") if lanes == 9 else each for each in (kept, image))
+        assert np.array_equal(after, before[subset_sums([1 << bit for bit in symmetry])])
 
 
 def test_an_opening_rule_need_not_be_symmetric(miniature):
