@@ -50,6 +50,10 @@ class Evidence(ABC):
         """The legal moves that the strategy might choose."""
         return moves[::-1]
 
+    def work_out(self, bits: int, side: Player) -> int | None:
+        """For play, where the ceilings show no winning move: one that the evidence leaves to be found."""
+        return None
+
     def gain(self, move: int) -> int:
         return move.bit_count() if self.scoring else 0
 
@@ -211,7 +215,7 @@ class TakeAwayProof(Proof):
         candidates = evidence.candidates(bits, moves) if moves else []
         best = max(candidates, key=lambda move: evidence.worth(bits, move, side), default=None)
         if best is None or evidence.worth(bits, best, side) <= (-math.inf if evidence.scoring else 0):
-            return None
+            return evidence.work_out(bits, side)
         return best
 
     def _choice_after_replaying(self, here: Position, side: Player) -> int | None:

@@ -7,13 +7,12 @@ defender wins a position moving second just when its value is at least 0.
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import cache, reduce
 from itertools import chain
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from bulo_cgt.core.bitboards import cells_of, mask_of, within
 from bulo_cgt.core.budget import Budget
@@ -21,45 +20,22 @@ from bulo_cgt.core.checks import counted, one_of, whole_number
 from bulo_cgt.core.outcome import Player
 from bulo_cgt.storage.certificate import Certificate, require
 from bulo_cgt.takeaway.checker.claims import Evidence
+from bulo_cgt.takeaway.checker.cuts_sums import Sums
+from bulo_cgt.takeaway.checker.cuts_ups import (
+    BYTES_A_POSITION,
+    ZERO,
+    Table,
+    Ups,
+    highest,
+    left_options,
+    reaches,
+    read_goal,
+    right_options,
+    sums_of,
+)
 from bulo_cgt.takeaway.rules.position import Position
 
-Ups = tuple[int, int]  # how many ups, and 1 for a star
 Floor = Callable[[int], list[Ups]]
-
-ZERO, STAR = (0, 0), (0, 1)
-
-_GOALS = [(ups, star) for ups in sorted(range(-8, 9), key=abs) for star in (0, 1)]  # each after its options
-_BYTES_A_POSITION = len(_GOALS) // 4 + 1
-_MOVES_A_CALL = 1 << 22  # each tried on a word
-
-
-def left_options(game: Ups) -> list[Ups]:
-    """Of the canonical form: * = {0|0}, ^* = {0,*|0}, and any other n.^ + s with n > 0 is {0 | (n-1).^ + s + *}."""
-    ups, star = game
-    if ups < 0:
-        return [(ups + 1, 1 - star)]
-    if game == ZERO:
-        return []
-    return [ZERO, STAR] if game == (1, 1) else [ZERO]
-
-
-def right_options(game: Ups) -> list[Ups]:
-    return [(-ups, star) for ups, star in left_options((-game[0], game[1]))]
-
-
-def reaches(floor: Iterable[Ups], goal: Ups) -> bool:
-    """Whether one of these games is at least the goal. It takes two ups to exceed a star."""
-    return any(ups - goal[0] >= 2 * (star ^ goal[1]) for ups, star in floor)
-
-
-def highest(games: Iterable[Ups]) -> list[Ups]:
-    """The highest game with a star, and the highest without."""
-    most_ups = {star: ups for ups, star in sorted(games)}
-    return [(ups, star) for star, ups in most_ups.items()]
-
-
-def sums_of(some: list[Ups], others: list[Ups]) -> list[Ups]:
-    return highest((a + b, s ^ t) for a, s in some for b, t in others)
 
 
 class _Game(NamedTuple):
@@ -78,10 +54,13 @@ class Cuts(Evidence):
         super().__init__(certificate, position, budget)
         game = self.game
         require(game.partizan and not game.misere, "cuts are for partizan games in normal play")
-        self._budget = budget
+        self._budget = budget.part(math.inf)
         self._records = certificate.evidence["lemmas"]
         self._checked: dict[int, tuple[_Game, Floor]] = {}
-        self._table_bytes = self._largest_table = self._replies = 0
+        self._searches = certificate.evidence.get("searches", {})
+        require(not self._searches or certificate.version >= 3, "a search of cuts is listed only from version 3 on")
+        self._sums: dict[Player, Sums] = {}
+        self._bytes = self._largest_table = self._replies = 0
         self._roots: list[tuple[Player, _Part]] = []
         self.steps = [
             "A player may decline to cross a cut that no move of the opponent crosses, so for that player the whole is "
@@ -92,11 +71,15 @@ class Cuts(Evidence):
         for record in roots:
             side = Player(record["defender"])
             whole = _Game(game.cells, game.masks_of(side), game.masks_of(side.opponent))
-            part = self._part(record, whole, len(self._records))
+            if "lemma" in record:
+                part = self._part(record, whole, len(self._records))
+            else:
+                part = self._searched(record, side, whole)
             require(reaches(part.floor(part.region), ZERO), f"the cuts do not show that {side} wins moving second")
             self._roots.append((side, part))
             self.steps.append(f"{side} wins {Position(game, part.region).text} moving second.")
         self.steps += self._summary()
+        budget.untimed().lend(self._budget, math.inf)  # play finds more floors, long after the check
 
     def ceiling(self, bits: int, side: Player) -> float:
         for defender, part in self._roots:
@@ -105,6 +88,11 @@ class Cuts(Evidence):
                 if not outside or not any(move & outside for move in within(self.game.masks_of(side), bits)):
                     return -1
         return 1
+
+    def work_out(self, bits: int, side: Player) -> int | None:
+        if side in self._sums and any(defender is side and not bits & ~part.region for defender, part in self._roots):
+            return self._sums[side].winning_move(bits)
+        return None
 
     def _part(self, record: Any, outer: _Game, before: int) -> _Part:
         """A lemma's cells stand for some of the outer game's, whose moves among them make the lemma's game."""
@@ -137,10 +125,23 @@ class Cuts(Evidence):
         return self._cuts(number, game)
 
     def _table(self, game: _Game) -> Floor:
-        self._table_bytes += _BYTES_A_POSITION << game.cells
         self._largest_table = max(self._largest_table, game.cells)
-        self._budget.require(self._table_bytes, "checking the tables of these cuts")
-        return floors(game.cells, game.defences, game.attacks, self._budget)
+        self._hold(BYTES_A_POSITION << game.cells)
+        return Table(game.cells, game.defences, game.attacks, self._budget).floor
+
+    def _hold(self, size: int) -> None:
+        self._bytes += size
+        self._budget.require(self._bytes, "checking these cuts")
+
+    def _searched(self, record: Any, side: Player, whole: _Game) -> _Part:
+        """A root that rests on the bounds of a search."""
+        region = int(record["region"], 16)
+        require(0 <= region < 1 << whole.cells, "a root's region lies outside the board")
+        if side not in self._sums:
+            require(side.value in self._searches, f"no search is listed for {side}")
+            self._sums[side] = Sums(*whole, self._searches[side.value], self._budget, self._hold)
+        sums = self._sums[side]
+        return _Part(region, lambda bits: sums.floor(bits & region))
 
     def _cuts(self, number: int, game: _Game) -> Floor:
         record = self._records[number]
@@ -167,10 +168,7 @@ class Cuts(Evidence):
         # 3. Each listed goal needs a reply to every attack.
         claims = []
         for entry in record["replies"]:
-            goal = (
-                whole_number("ups", entry["ups"], least=-99, most=99),
-                whole_number("star", entry["star"], least=0, most=1),
-            )
+            goal = read_goal(entry)
             bits = int(entry["position"], 16)
             claims.append((bits, goal, [int(move, 16) for move in entry["moves"]]))
             listed.setdefault(bits, []).append(goal)
@@ -182,10 +180,12 @@ class Cuts(Evidence):
     def _summary(self) -> list[str]:
         kinds = Counter(self._records[number]["kind"] for number in self._checked)
         pairs, replies = counted(kinds["pairing"], "pair"), counted(self._replies, "move")
+        searched = sum(sums.checked for sums in self._sums.values())
         sentences = (
             (kinds["pairing"], f"Parts that are negatives of each other cancel ({pairs})."),
             (kinds["table"], f"Parts of up to {self._largest_table} counters were compared with multiples of up."),
             (self._replies, f"In larger parts, each of {replies} has a reply that leaves such cuts."),
+            (searched, f"Sums of components were compared with ups, move by move ({counted(searched, 'bound')})."),
         )
         return [sentence for count, sentence in sentences if count]
 
@@ -220,28 +220,3 @@ def _pairing(game: _Game) -> Floor:
         "the pairing fails: the image of a move is no legal reply",
     )
     return lambda bits: [ZERO] if image(bits) == bits else []
-
-
-def floors(cells: int, defences: Sequence[int], attacks: Sequence[int], budget: Budget) -> Floor:
-    """By a table: the highest goals such that the attacker, moving first, loses the position less the goal."""
-    from bulo_cgt.takeaway.checker.cuts_kernels import fill  # loads Numba, and has the layout of these arrays
-
-    containing = [sum(1 << i for i in range(64) if (i & low) == low) for low in range(64)]
-    rows = [(side, m >> 6, m & 63, containing[m & 63]) for side, masks in enumerate((defences, attacks)) for m in masks]
-    across = np.array([row for row in rows if row[1]], np.uint64).reshape(-1, 4)
-    inside = np.array([row for row in rows if not row[1]], np.uint64).reshape(-1, 4)
-    options = np.full((len(_GOALS), 2, 2), -1)  # [goal, side]: up to two goals
-    for index, goal in enumerate(_GOALS):
-        for side, found in enumerate((right_options(goal), left_options(goal))):  # the goal is subtracted
-            options[index, side, : len(found)] = [_GOALS.index(option) for option in found]
-    lost = np.empty((max(1, (1 << cells) // 64), 2, len(_GOALS)), np.uint64)
-    step = 1 + _MOVES_A_CALL // (len(_GOALS) + len(rows))
-    for start in range(0, len(lost), step):
-        fill(lost, across, inside, options, start, min(start + step, len(lost)))
-        budget.tick()
-
-    def floor(bits: int) -> list[Ups]:
-        words = lost[bits >> 6, 1].tolist()
-        return highest(goal for goal, word in zip(_GOALS, words, strict=True) if (word >> (bits & 63)) & 1)
-
-    return floor

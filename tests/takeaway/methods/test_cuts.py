@@ -16,8 +16,7 @@ from bulo_cgt.core.bitboards import mask_of
 from bulo_cgt.core.budget import Budget
 from bulo_cgt.core.outcome import wins_moving_first
 from bulo_cgt.storage.certificate import Certificate, read_certificate
-from bulo_cgt.takeaway.checker import cuts as cuts_checker
-from bulo_cgt.takeaway.checker.cuts import floors
+from bulo_cgt.takeaway.checker import cuts_ups as cuts_checker
 from bulo_cgt.takeaway.method_list import certify
 from bulo_cgt.takeaway.methods.cuts import method as cut_prover
 from bulo_cgt.takeaway.methods.cuts import parts
@@ -84,7 +83,7 @@ def test_the_yardsticks_are_canonical_forms_in_their_true_order():
 def test_both_kinds_of_table_agree_with_canonical_forms(game):
     values = {goal: yardstick(*goal) for goal in GOALS}
     ours = UpTable(Subgame(game.cells, (game.masks, game.right_masks)), Budget())
-    theirs = floors(game.cells, game.masks, game.right_masks, Budget())
+    theirs = cuts_checker.Table(game.cells, game.masks, game.right_masks, Budget()).floor
     for bits in [int(game.start), *random.Random(0).choices(range(1 << game.cells), k=40)]:
         value = bc.value(game.position(bits))
         for goal in GOALS:

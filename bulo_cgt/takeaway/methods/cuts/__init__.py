@@ -8,6 +8,8 @@ More exactly, the value of the whole, with the defender as Left, is at least the
     parts.py     bounds in ups and stars, where a position can be cut, and the parts of a cut
     ups.py       tables of bounds for every position of a small part
     planner.py   the choice of the best cut, and the replies that improve on it
+    boxes.py     one name for a component, wherever it lies
+    sums.py      a search of sums of components, which cuts end early
     argument.py  a cut, spelt out for a reader
     method.py    decides positions, and writes their certificates
 """

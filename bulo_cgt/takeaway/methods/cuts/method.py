@@ -15,16 +15,20 @@ from bulo_cgt.storage.certificate import Certificate
 from bulo_cgt.takeaway.methods.cuts.argument import cut_argument
 from bulo_cgt.takeaway.methods.cuts.parts import Lemma, Part, Ups
 from bulo_cgt.takeaway.methods.cuts.planner import NO_CUT, Effort, Planner, StripPlan
+from bulo_cgt.takeaway.methods.cuts.sums import SumSearch
 from bulo_cgt.takeaway.rules.game import Game
 from bulo_cgt.takeaway.rules.position import Move, Position
 from bulo_cgt.takeaway.shared.method import Claim, TakeawayMethod, counts_moves, write_claim
+from bulo_cgt.takeaway.shared.pairings import Subgame
 
 EFFORTS = (
     Effort(table=0, rounds=0),
     Effort(table=12, rounds=0),
     Effort(table=16, rounds=0),
     Effort(table=20, rounds=0),
-    Effort(table=20, rounds=1),
+    Effort(table=20, rounds=0, search=99),
+    Effort(table=20, rounds=1),  # on larger positions, parts that cancel often make this the quicker
+    Effort(table=20, rounds=0, search=160),
     Effort(table=20, rounds=2),
     Effort(table=25, rounds=0),
     Effort(table=25, rounds=2),
@@ -32,11 +36,13 @@ EFFORTS = (
 
 _MOST_OPENINGS = 16
 _MOST_COUNTERS_COUNTED = 64
+_MOST_CELLS_SEARCHED = 1024  # in the whole board, which is the first box of a search
+_SIDES = {Player.LEFT: 0, Player.RIGHT: 1}
 
 
 class Verdict(NamedTuple):
     move: int | None  # the winning first move; None where there is none
-    part: Part  # why the winner, now moving second, wins
+    part: Part | SumSearch  # why the winner, now moving second, wins
 
 
 def fair_allowance(position: Position) -> int:
@@ -56,6 +62,7 @@ class Cuts(TakeawayMethod):
         super().__init__(task, budget)
         self._planner = Planner(budget, math.inf if self.forced else fair_allowance(self.root))
         self._verdicts: dict[tuple[int, Player], Verdict] = {}
+        self._searches: dict[int, SumSearch] = {}  # by the size of their tables
 
     def objection(self) -> str | None:
         if not self.game.partizan or not self.normal_play:
@@ -77,7 +84,11 @@ class Cuts(TakeawayMethod):
             "The winner can cut what is left along lines that the loser's moves do not cross, into parts whose values "
             "add up in the winner's favour."
         )
-        argument = partial(cut_argument, position, question.mover, found.move, found.part)
+        argument = None
+        if isinstance(found.part, SumSearch):
+            reason = "A search decides it, which stops wherever one player can cut what is left into parts that win."
+        else:
+            argument = partial(cut_argument, position, question.mover, found.move, found.part)
         return self.finding(_claim(found), reason, partial(self._certificate, position), argument)
 
     def _decide(self, bits: int, sides: list[Player]) -> dict[Player, Verdict]:
@@ -87,7 +98,7 @@ class Cuts(TakeawayMethod):
             for effort in EFFORTS:
                 planner.effort = effort
                 for side in sides:
-                    if (bits, side) not in verdicts and (found := verdict(planner, self.game, bits, side)):
+                    if (bits, side) not in verdicts and (found := self._verdict(bits, side)):
                         verdicts[bits, side] = found
             if any((bits, side) not in verdicts for side in sides):
                 raise Undecided(NO_CUT)
@@ -100,16 +111,38 @@ class Cuts(TakeawayMethod):
             raise error.noting(*learnt) from None
         return {side: verdicts[bits, side] for side in sides}
 
+    def _verdict(self, bits: int, side: Player) -> Verdict | None:
+        planner, game = self._planner, self.game
+        if not planner.effort.search:
+            return verdict(planner, game, bits, side)
+        # Ups measure a position well only if every counter is a move for both players, so that it is all-small.
+        if bits.bit_count() > planner.effort.search or counts_moves(Position(game, bits)):
+            return None
+        if game.cells > _MOST_CELLS_SEARCHED:
+            return None
+        if (table := planner.effort.table) not in self._searches:
+            whole = Subgame(game.cells, tuple(tuple(sorted(game.masks_of(player))) for player in Player))
+            self._searches[table] = SumSearch(whole, table, planner)
+        search = self._searches[table]
+        return Verdict(search.winning_move(bits, _SIDES[side]), search) if search.is_promising(bits) else None
+
     def _certificate(self, position: Position) -> Certificate:
         verdicts = self._decide(int(position), list(Player))
         self._planner.allowance = math.inf
-        writer = EvidenceWriter([found.part for found in verdicts.values()])
-        roots = [
-            {"defender": (side.opponent if found.move is None else side).value, **writer.part(found.part)}
-            for side, found in verdicts.items()
-        ]
+        writer = EvidenceWriter([found.part for found in verdicts.values() if isinstance(found.part, Part)])
+        roots, searches = [], {}
+        for side, found in verdicts.items():
+            defender = side.opponent if found.move is None else side
+            if isinstance(found.part, Part):
+                roots.append({"defender": defender.value, **writer.part(found.part)})
+            else:
+                roots.append({"defender": defender.value, "region": f"{int(position) ^ (found.move or 0):x}"})
+                searches[defender.value] = found.part.evidence(_SIDES[defender])
         claim = write_claim(position, {side: _claim(found) for side, found in verdicts.items()})
-        return Certificate(self.name, claim, {"roots": roots, "lemmas": writer.lemmas()})
+        evidence = {"roots": roots, "lemmas": writer.lemmas()}
+        if searches:
+            return Certificate(self.name, claim, {**evidence, "searches": searches}, version=3)
+        return Certificate(self.name, claim, evidence)
 
 
 def _claim(found: Verdict) -> Claim:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bulo_cgt.core.bitboards import mask_of, within
 from bulo_cgt.core.budget import Budget
@@ -20,7 +20,6 @@ from bulo_cgt.takeaway.methods.cuts.parts import (
     Bounds,
     Census,
     Cut,
-    Lemma,
     Pairing,
     Part,
     Span,
@@ -29,6 +28,9 @@ from bulo_cgt.takeaway.methods.cuts.parts import (
     lay_out,
 )
 from bulo_cgt.takeaway.shared.pairings import Subgame
+
+if TYPE_CHECKING:
+    from bulo_cgt.takeaway.methods.cuts.ups import UpTable
 
 NO_CUT = "no cut that decides the position was found"
 
@@ -45,6 +47,7 @@ _ENTRIES_A_UNIT = 2048  # and so is filling so many of a table
 class Effort(NamedTuple):
     table: int  # the most cells in a part that is looked up
     rounds: int  # how many of the attacker's moves are answered one by one, before a cut must serve
+    search: int = 0  # if not 0, the search of sums is used instead, on a position of at most so many counters
 
 
 _Best = list[tuple[int, Cut]]  # the most ups without a star and with one, and the cuts that give them
@@ -60,7 +63,7 @@ class Planner:
         self.budget = budget
         self.allowance = allowance
         self.effort = Effort(0, 0)
-        self._tables: dict[Subgame, Lemma] = {}
+        self._tables: dict[Subgame, UpTable] = {}
         self._layouts: dict[tuple[Subgame, int], tuple[Strip, list[int]]] = {}
         self._plans: dict[tuple[Subgame, Effort], StripPlan] = {}
         self._negations: dict[tuple[Subgame, Subgame], Sequence[int] | None] = {}
@@ -86,14 +89,16 @@ class Planner:
 
     def table_part(self, strip: Strip, span: Span) -> Part:
         """A span whose bounds are looked up in a table."""
+        around = strip.widened(span, self.effort.table)
+        return Part(self.table(strip.cut_out(around)), strip.cells(around), strip.bits(span))
+
+    def table(self, subgame: Subgame) -> UpTable:
         from bulo_cgt.takeaway.methods.cuts.ups import UpTable  # loads Numba
 
-        around = strip.widened(span, self.effort.table)
-        subgame = strip.cut_out(around)
         if subgame not in self._tables:
             self.spend(1 + (1 << subgame.size) // _ENTRIES_A_UNIT, _TABLE_BYTES << subgame.size)
             self._tables[subgame] = UpTable(subgame, self.budget)
-        return Part(self._tables[subgame], strip.cells(around), strip.bits(span))
+        return self._tables[subgame]
 
     def pair(self, strip: Strip, one: Span, other: Span) -> Part | None:
         """Two spans as one part of value 0, if each is the other's negative."""

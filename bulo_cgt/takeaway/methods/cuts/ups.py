@@ -27,6 +27,7 @@ _STAR = 16 + _ZERO
 _POSITIVE = 0xFF00_FF00  # the bits with one up or more
 _NEGATIVE = 0x007F_007F
 _MOST = (NONE, *range(-_ZERO, 16 - _ZERO))  # the most ups, by the bit length of half a word
+_MOST_AGAINST = (*range(_ZERO, _ZERO - 16, -1), NONE)  # the negative of the least game that is not marked
 _BLOCK = 256  # positions that share their high cells
 _MOVES_A_CALL = 1 << 19  # each tried on a block
 
@@ -39,16 +40,30 @@ class UpTable:
     def __init__(self, subgame: Subgame, budget: Budget) -> None:
         size = max(_BLOCK, 1 << subgame.size)
         self._at_least = np.empty(size, np.uint32)
-        not_at_most = np.empty(size, np.uint32)
+        self._not_at_most = np.empty(size, np.uint32)
         defences, attacks = (np.array(masks, np.int64) for masks in subgame.lists)
         step = _BLOCK * (1 + _MOVES_A_CALL // (_BLOCK + len(defences) + len(attacks)))
         for start in range(0, size, step):
-            _fill(self._at_least, not_at_most, defences, attacks, start, min(size, start + step))
+            _fill(self._at_least, self._not_at_most, defences, attacks, start, min(size, start + step))
             budget.tick()
 
     def bounds(self, bits: int) -> Bounds:
         word = self._at_least.item(bits)
         return _MOST[(word & 0xFFFF).bit_length()], _MOST[(word >> 16).bit_length()]
+
+    def bounds_for_both(self, bits: int) -> list[tuple[Bounds, Bounds]]:
+        """For the defender and then the attacker, each in their own favour: for moving second, and for moving first.
+
+        A player wins a game moving second just when the other loses it moving first, and the other way about.
+        """
+        words = self._at_least.item(bits), self._not_at_most.item(bits)
+        second, first = (((word & 0xFFFF).bit_length(), (word >> 16).bit_length()) for word in words)
+        ours = (_MOST[second[0]], _MOST[second[1]]), (_MOST[first[0]], _MOST[first[1]])
+        theirs = (
+            (_MOST_AGAINST[first[0]], _MOST_AGAINST[first[1]]),
+            (_MOST_AGAINST[second[0]], _MOST_AGAINST[second[1]]),
+        )
+        return [ours, theirs]
 
 
 @kernel
