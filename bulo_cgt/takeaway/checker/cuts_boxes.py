@@ -27,7 +27,7 @@ from bulo_cgt.core.symmetry import SymmetryGroup
 from bulo_cgt.storage.certificate import require
 
 Moves = tuple[tuple[int, ...], ...]  # the defender's, who is side 0, and the attacker's
-_Arrangement = Callable[[Sequence[str]], Sequence[str]]  # of a bitboard's binary digits
+_Arrangement = Callable[[Sequence[str]], str | tuple[str, ...]]  # of a bitboard's binary digits
 
 _MOST_SYMMETRIES = 8
 

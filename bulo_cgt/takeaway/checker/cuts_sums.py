@@ -229,7 +229,7 @@ class Sums:
         if box.cells <= self._table:
             if box not in self._tables:
                 self._hold(BYTES_A_POSITION << box.cells)
-                self._tables[box] = Table(box.cells, *box.moves, self._budget)
+                self._tables[box] = Table(box.cells, box.moves[DEFENDER], box.moves[ATTACKER], self._budget)
             at_least, at_most = self._tables[box].compare(bits)
             for value in at_least & at_most:
                 if abs(value[0]) <= _MOST_ABSORBED:

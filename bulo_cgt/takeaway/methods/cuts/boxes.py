@@ -24,7 +24,7 @@ from bulo_cgt.takeaway.shared.pairings import Subgame
 _MOST_SYMMETRIES = 8  # a box with more is taken to have none
 
 # Bitboards are rearranged as strings of binary digits, highest cell first, since one library call then moves them all.
-_Picker = Callable[[Sequence[str]], Sequence[str]]
+_Picker = Callable[[Sequence[str]], str | tuple[str, ...]]
 
 
 def _picker(cells: Sequence[int], size: int) -> _Picker:

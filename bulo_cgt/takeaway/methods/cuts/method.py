@@ -115,10 +115,10 @@ class Cuts(TakeawayMethod):
         planner, game = self._planner, self.game
         if not planner.effort.search:
             return verdict(planner, game, bits, side)
-        # Ups measure a position well only if every counter is a move for both players, so that it is all-small.
-        if bits.bit_count() > planner.effort.search or counts_moves(Position(game, bits)):
+        if bits.bit_count() > planner.effort.search or game.cells > _MOST_CELLS_SEARCHED:
             return None
-        if game.cells > _MOST_CELLS_SEARCHED:
+        # Ups measure a position well only if it is all-small, as it is where every counter is a move for both players.
+        if counts_moves(Position(game, bits)):
             return None
         if (table := planner.effort.table) not in self._searches:
             whole = Subgame(game.cells, tuple(tuple(sorted(game.masks_of(player))) for player in Player))
