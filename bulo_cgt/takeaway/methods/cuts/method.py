@@ -27,8 +27,9 @@ EFFORTS = (
     Effort(table=16, rounds=0),
     Effort(table=20, rounds=0),
     Effort(table=20, rounds=0, search=99),
-    Effort(table=20, rounds=1),  # on larger positions, parts that cancel often make this the quicker
+    Effort(table=20, rounds=1, brief=True),  # on larger positions, parts that cancel often make this the quicker
     Effort(table=20, rounds=0, search=160),
+    Effort(table=20, rounds=1),
     Effort(table=20, rounds=2),
     Effort(table=25, rounds=0),
     Effort(table=25, rounds=2),
@@ -154,7 +155,8 @@ def verdict(planner: Planner, game: Game, bits: int, side: Player) -> Verdict | 
     ours, theirs = within(game.masks_of(side), bits), within(game.masks_of(side.opponent), bits)
 
     # Step 1. Try to show that `side` defends after a promising first move, or that the opponent defends at once.
-    wins = [(ours, theirs, move) for move in _openings(ours, theirs, bits)]
+    openings = _openings(ours, theirs, bits)[: 1 if planner.effort.brief else None]
+    wins = [(ours, theirs, move) for move in openings]
     loss = [(theirs, ours, 0)]
     groups = [wins, loss]
     if 2 * len(theirs) >= 3 * len(ours):  # with so many fewer moves, a loss is the likelier
@@ -166,7 +168,7 @@ def verdict(planner: Planner, game: Game, bits: int, side: Player) -> Verdict | 
                 return Verdict(move or None, Part(plan, cells, mask_of(cells)))
 
     # Step 2. Try every first move, with the cuts and tables of the position itself.
-    if planner.effort.table:
+    if planner.effort.table and not planner.effort.brief:
         plan, cells = planner.plan(ours, theirs, bits)
         if first := plan.answer(plan.strip.full, Ups(), planner.effort.rounds):
             return Verdict(permute(first, cells), Part(plan, cells, permute(plan.strip.full ^ first, cells)))

@@ -47,6 +47,7 @@ _ENTRIES_A_UNIT = 2048  # and so is filling so many of a table
 class Effort(NamedTuple):
     table: int  # the most cells in a part that is looked up
     rounds: int  # how many of the attacker's moves are answered one by one, before a cut must serve
+    brief: bool = False  # whether only the most promising first move is tried
     search: int = 0  # if not 0, the search of sums is used instead, on a position of at most so many counters
 
 
@@ -65,7 +66,7 @@ class Planner:
         self.effort = Effort(0, 0)
         self._tables: dict[Subgame, UpTable] = {}
         self._layouts: dict[tuple[Subgame, int], tuple[Strip, list[int]]] = {}
-        self._plans: dict[tuple[Subgame, Effort], StripPlan] = {}
+        self._plans: dict[tuple[Subgame, int, int], StripPlan] = {}
         self._negations: dict[tuple[Subgame, Subgame], Sequence[int] | None] = {}
         self._bytes = 0
 
@@ -120,7 +121,7 @@ class Planner:
         self._bytes += size
 
     def _plan(self, strip: Strip) -> StripPlan:
-        if (key := (strip.subgame, self.effort)) not in self._plans:
+        if (key := (strip.subgame, self.effort.table, self.effort.rounds)) not in self._plans:
             self._plans[key] = StripPlan(self, strip)
         return self._plans[key]
 
