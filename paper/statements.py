@@ -17,14 +17,6 @@ def full_bulquack(entries: Entries) -> list[Entry]:
     return [entry for key, entry in entries.items() if key.startswith("bulquack/5/4/10/5")]
 
 
-def left_starts_and_wins(eatcake: dict[tuple[int, int], Entry], rows: int, columns: int) -> bool:
-    """By its outcome, or by taking a row that leaves two boards that are L."""
-    if (rows, columns) in eatcake:
-        return eatcake[rows, columns]["outcome"] in "LN"
-    won = {height for (height, length), entry in eatcake.items() if length == columns and entry["outcome"] == "L"}
-    return any(rows - 1 - height in won for height in won)
-
-
 def left_wins_from(eatcake: dict[tuple[int, int], Entry], rows: int) -> int:
     """The least length from which every board of so many rows can be cut into boards that are L."""
     lengths = [length for (height, length), entry in eatcake.items() if height == rows and entry["outcome"] == "L"]
@@ -56,11 +48,12 @@ def contradicted(entries: Entries) -> list[str]:
             misere[size]["known"] == "table" for size in ((4, 8), (4, 10), (6, 6))
         ),
         "2x20 is P": misere[2, 20]["outcome"] == "P",
-        "a long diagonal wins Tac Tex of side 4": hexagon["details"]["move"] in ("a4-g4", "a1-d7", "a7-d1"),
+        "a long diagonal wins Tac Tex of side 4": "a1-d7" in hexagon["openings"].split(),
         "Tac Tex of sides 5 and 6 is open": not {f"variants/Tac Tex, side {side}" for side in (5, 6)} & set(entries),
         "the half-turn reply fails on the images of one opening": misere[4, 4]["half_turn_fails"] == 8,
         "the middle row wins Eatcake 7x7, by cuts": eatcake[7, 7]["details"] == {"method": "cuts", "move": "a4-g4"},
-        "the conjecture on Eatcake": all(left_starts_and_wins(eatcake, *size) for size in {*eatcake, *listed}),
+        "the conjecture on Eatcake": all(entry["outcome"] in "LN" for entry in eatcake.values()),
+        "no short board of Eatcake is open": all(size in eatcake for size in listed),
         "Eatcake 5x11 is N, and 11x11 falls to the middle row": eatcake[5, 11]["outcome"] == "N"
         and eatcake[11, 11]["details"]["move"] == "a6-k6",
         "the published values": not any(entry.get("published", "").startswith("NO") for entry in entries.values()),

@@ -18,8 +18,8 @@ from bulo_cgt.results.plans import (
     by_canonical_forms,
     by_certificate,
     by_grundy_certificate,
-    by_nimber_search,
     by_retrograde,
+    by_search,
     by_stored_table,
     by_table,
     by_theorem,
@@ -45,8 +45,10 @@ def _large(sizes: str, seconds: float, mib: int = 256) -> dict[Size, Cost]:
 
 # Tables beyond the usual limits, which fit because only one part of each symmetry class is kept.
 MISERE_TABLES = {(2, 19), (3, 13)}
+VARIANT_TABLES = {"Tac Tex, side 4"}
 STORED_MISERE_TABLES = _large("4x10", 800, 8 * 1024)  # and 33 GiB in the temporary folder
-GRUNDY_TABLES = {(3, 11), (4, 9), (5, 7)}
+GRUNDY_TABLES = {(3, 11), (3, 12), (4, 9), (5, 7)}
+MISERE_GRUNDY_TABLES = {(3, 11), (4, 9), (5, 7)}
 
 MISERE: Methods = {
     "split": _quick("5x8 6x7")
@@ -68,30 +70,33 @@ DOUBLES = dict(
         ).items()
     )
 )
-SPLIT_VARIANTS = {"Tac Tex, side 4"}
 
 # Grundy values with a certificate, and those that rest on the nimber search alone.
 GRUNDY = _quick("2x17 2x19", 1, 1024) | _large("2x21", 3, 1024) | _large("2x23", 12, 2048)
-SEARCHED_GRUNDY = _large("2x25", 20, 2048) | _large("2x27", 60, 4096) | _large("2x29", 180, 8192)
+GRUNDY |= _large("2x25", 45, 2048)
+SEARCHED_GRUNDY = _large("2x27", 60, 4096) | _large("2x29", 180, 8192)
 SEARCHED_GRUNDY |= _large("2x31", 600, 12288)
 CRAM = _quick("2x13 2x15 2x17 3x9 3x10 3x11 3x12 3x13 4x7 4x9 5x5 5x6", 0.3, 1024)
 CRAM |= _large("3x14 3x15 4x11 5x7 5x8", 3, 2048) | _large("5x9", 30, 4096)
 SEARCHED_CRAM = _large("7x7", 130, 8 * 1024) | _large("6x7", 430, 16 * 1024)
+SEARCHED_CRAM |= _large("5x10", 270, 16 * 1024) | _large("4x13", 460, 16 * 1024)
 NODE_KAYLES = {(3, columns): Cost(0.1, 1024) for columns in range(1, 9)}
 NODE_KAYLES |= _large("3x9 3x10 3x11 3x12 3x13 3x14 3x15 3x16 3x17 3x18 3x19 3x20", 2, 2048)
 
 EATCAKE: Methods = {
     "cuts": _quick("2x18 3x12 4x9 4x10 4x11 5x10 5x11 6x6 6x7 6x8 6x12 7x7 7x8 8x8 8x9 9x9", 1, 1024)
-    | _large("4x12 4x13 4x15 5x12 5x13 5x14 6x9 10x10 12x12", 6, 1024)
-    | _large("8x10 8x11 10x11 11x11", 35, 1024)
-    | _large("9x11", 90, 4096),
-    "search": _large("5x8 5x9", 5, 1024),
+    | _large("4x12 4x13 4x15 5x8 5x9 5x12 5x13 5x14 6x9 6x10 6x11 7x9 8x10", 2, 1024)
+    | _large("7x10 7x11 8x11 9x10 9x11 10x10 12x12", 6, 1024)
+    | _large("10x11 11x11", 25, 1024)
+    | _large("8x12 9x12 10x12", 70, 2560)
+    | _large("7x12 11x12", 180, 2560),
 }
 DOMINEERING: Methods = {
     "search": _quick("2x14 2x15 2x16 2x17 2x18 3x9 3x10 3x11 3x12 4x7 4x8 4x9 5x6 5x7 5x11 5x12 6x6", 0.3, 1024)
     | _large("4x10 4x11 4x12 5x8 5x9 5x10 6x7 6x8 6x9 7x7 7x8", 1, 1024)
     | _large("6x10 8x8", 15, 2048)
 }
+SEARCHED_DOMINEERING = _large("", 700, 17 * 1024)  # its strategy would take gigabytes
 
 
 # The sheets
@@ -119,6 +124,7 @@ def all_sheets() -> dict[str, Sheet]:
     halves = {size: bulo(*size).start for size in DOUBLES}
     doubles = {f"{r}x{c}": by_certificate(half + half, "split", DOUBLES[r, c]) for (r, c), half in halves.items()}
     misere = MISERE_TABLES.union(*MISERE.values())
+    crams = CRAM | SEARCHED_CRAM
     agreement = {"published": "agrees with"}
     sheets = [
         _rectangles("misere", "Misère Bulo", openings | {"half_turn_fails": "half turn fails"}, _misere, beyond=misere),
@@ -131,7 +137,7 @@ def all_sheets() -> dict[str, Sheet]:
         _rectangles("eatcake", "Eatcake", partizan, _eatcake, beyond=EATCAKE["cuts"]),
         _rectangles("eatcake_values", "Values of Eatcake", values, _eatcake_value),
         _rectangles("bonus_nim", "Bonus Nim", {"margin": "margin", "openings": "best openings"}, _bonus_nim, least=3),
-        _rectangles("cram", "Grundy values of Cram", {"value": "value"} | agreement, _cram, beyond=CRAM),
+        _rectangles("cram", "Grundy values of Cram", {"value": "value"} | agreement, _cram, beyond=crams),
         _rectangles("domineering", "Domineering", {"outcome": "outcome"} | agreement, _domineering),
         Sheet("node_kayles", "Node Kayles on grids", "size", {"value": "value"} | agreement, dict(_node_kayles())),
         Sheet("bulquack", "Bulquack", "columns/depth/pieces/kills", loopy, dict(_bulquack())),
@@ -189,14 +195,14 @@ def _grundy(rows: int, columns: int) -> Plan | None:
         return by_grundy_certificate(bulo(rows, columns, misere=False).start, cost)
     if cost := SEARCHED_GRUNDY.get((rows, columns)):
         baseline = published.BASELINE_BULO.get((rows, columns))
-        return by_nimber_search(bulo(rows, columns, misere=False).start, cost, baseline)
+        return by_search(bulo(rows, columns, misere=False).start, "grundy", cost, baseline)
     return by_theorem("value", 0 if theorems.normal_outcome(rows, columns) is Outcome.P else None)
 
 
 def _misere_grundy() -> Iterator[tuple[str, Plan]]:
     """Of a larger board nothing is known beyond its outcome, which has a sheet of its own."""
     for rows, columns in _sizes():
-        if rows * columns <= _BYTE_CELLS or (rows, columns) in GRUNDY_TABLES:
+        if rows * columns <= _BYTE_CELLS or (rows, columns) in MISERE_GRUNDY_TABLES:
             yield f"{rows}x{columns}", by_table(measures.grundy_values, bulo(rows, columns), "misere_grundy")
 
 
@@ -214,7 +220,7 @@ def _cram(rows: int, columns: int) -> Plan | None:
     elif cost := CRAM.get((rows, columns)):
         plan = by_grundy_certificate(cram(rows, columns).start, cost)
     elif cost := SEARCHED_CRAM.get((rows, columns)):
-        plan = by_nimber_search(cram(rows, columns).start, cost)
+        plan = by_search(cram(rows, columns).start, "grundy", cost)
     return compared(plan, "value", published.CRAM.get((rows, columns)))
 
 
@@ -230,6 +236,8 @@ def _domineering(rows: int, columns: int) -> Plan | None:
     plan = _proved(domineering, (rows, columns), DOMINEERING)
     if rows * columns <= _DOMINEERING_CELLS:
         plan = by_table(measures.start_outcome, domineering(rows, columns))
+    elif cost := SEARCHED_DOMINEERING.get((rows, columns)):
+        plan = by_search(domineering(rows, columns).start, "outcome", cost)
     return compared(plan, "outcome", published.DOMINEERING.get((rows, columns)))
 
 
@@ -247,10 +255,10 @@ def _bonus_nim(rows: int, columns: int) -> Plan | None:
 
 def _variants(*, misere: bool) -> Iterator[tuple[str, Plan | None]]:
     for label, game in _variant_games(misere):
-        if game.cells <= _BIT_CELLS:
+        if game.cells <= _BIT_CELLS or label in VARIANT_TABLES:
             yield label, by_table(measures.outcomes, game)
         elif misere:
-            yield label, by_certificate(game.start, "split") if label in SPLIT_VARIANTS else None
+            yield label, None
         else:  # these boards all have a central counter
             yield label, by_certificate(game.start, "pairing")
 
