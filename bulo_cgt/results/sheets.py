@@ -18,8 +18,8 @@ from bulo_cgt.results.plans import (
     by_canonical_forms,
     by_certificate,
     by_grundy_certificate,
+    by_nimber_search,
     by_retrograde,
-    by_search,
     by_stored_table,
     by_table,
     by_theorem,
@@ -96,7 +96,6 @@ DOMINEERING: Methods = {
     | _large("4x10 4x11 4x12 5x8 5x9 5x10 6x7 6x8 6x9 7x7 7x8", 1, 1024)
     | _large("6x10 8x8", 15, 2048)
 }
-SEARCHED_DOMINEERING = _large("", 700, 17 * 1024)  # its strategy would take gigabytes
 
 
 # The sheets
@@ -195,7 +194,7 @@ def _grundy(rows: int, columns: int) -> Plan | None:
         return by_grundy_certificate(bulo(rows, columns, misere=False).start, cost)
     if cost := SEARCHED_GRUNDY.get((rows, columns)):
         baseline = published.BASELINE_BULO.get((rows, columns))
-        return by_search(bulo(rows, columns, misere=False).start, "grundy", cost, baseline)
+        return by_nimber_search(bulo(rows, columns, misere=False).start, cost, baseline)
     return by_theorem("value", 0 if theorems.normal_outcome(rows, columns) is Outcome.P else None)
 
 
@@ -220,7 +219,7 @@ def _cram(rows: int, columns: int) -> Plan | None:
     elif cost := CRAM.get((rows, columns)):
         plan = by_grundy_certificate(cram(rows, columns).start, cost)
     elif cost := SEARCHED_CRAM.get((rows, columns)):
-        plan = by_search(cram(rows, columns).start, "grundy", cost)
+        plan = by_nimber_search(cram(rows, columns).start, cost)
     return compared(plan, "value", published.CRAM.get((rows, columns)))
 
 
@@ -236,8 +235,6 @@ def _domineering(rows: int, columns: int) -> Plan | None:
     plan = _proved(domineering, (rows, columns), DOMINEERING)
     if rows * columns <= _DOMINEERING_CELLS:
         plan = by_table(measures.start_outcome, domineering(rows, columns))
-    elif cost := SEARCHED_DOMINEERING.get((rows, columns)):
-        plan = by_search(domineering(rows, columns).start, "outcome", cost)
     return compared(plan, "outcome", published.DOMINEERING.get((rows, columns)))
 
 
