@@ -70,9 +70,12 @@ def test_the_papers_words_are_held_to_the_results(paper):
     changed["bonus_nim/4x7"]["margin"] += 1
     assert paper("statements").contradicted(changed) == ["the theorem on Bonus Nim"]
     changed = copy.deepcopy(RECORD.entries)
-    changed["eatcake/4x12"]["outcome"] = "N"  # which the open boards 8x12 and 9x12 lean on
+    changed["eatcake/4x12"]["outcome"] = "R"
     del changed["eatcake/5x12"]
-    assert paper("statements").contradicted(changed) == ["the conjecture on Eatcake"]
+    assert paper("statements").contradicted(changed) == [
+        "the conjecture on Eatcake",
+        "no short board of Eatcake is open",
+    ]
 
 
 def test_every_result_that_the_paper_uses_is_generated(paper):
