@@ -45,7 +45,7 @@ def _large(sizes: str, seconds: float, mib: int = 256) -> dict[Size, Cost]:
 
 # Tables beyond the usual limits, which fit because only one part of each symmetry class is kept.
 MISERE_TABLES = {(2, 19), (3, 13)}
-VARIANT_TABLES = {"Tac Tex, side 4"}
+MISERE_VARIANT_TABLES = {"Tac Tex, side 4"}
 STORED_MISERE_TABLES = _large("4x10", 800, 8 * 1024)  # and 33 GiB in the temporary folder
 GRUNDY_TABLES = {(3, 11), (3, 12), (4, 9), (5, 7)}
 MISERE_GRUNDY_TABLES = {(3, 11), (4, 9), (5, 7)}
@@ -252,7 +252,7 @@ def _bonus_nim(rows: int, columns: int) -> Plan | None:
 
 def _variants(*, misere: bool) -> Iterator[tuple[str, Plan | None]]:
     for label, game in _variant_games(misere):
-        if game.cells <= _BIT_CELLS or label in VARIANT_TABLES:
+        if game.cells <= _BIT_CELLS or (misere and label in MISERE_VARIANT_TABLES):
             yield label, by_table(measures.outcomes, game)
         elif misere:
             yield label, None
