@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bulo_cgt.core.budget import Budget
 from bulo_cgt.core.compiled.jit import kernel
+from bulo_cgt.core.resources import in_order
 from bulo_cgt.storage.certificate import Certificate, require
 
 Longs = NDArray[np.int64]
@@ -18,6 +19,7 @@ Numbers = NDArray[np.uint32]
 
 _LOW = (1 << 32) - 1
 _OPTIONS_A_STEP = 1 << 13
+_PAIRS_FOR_THREADS = 1 << 14  # a shorter list is checked before threads have started
 
 
 @kernel
@@ -88,10 +90,13 @@ class LostPairs:
         rows = both_ways.searchsorted(np.arange(count + 1) << 32)
         partners = both_ways.astype(np.uint32)
         step = min(count, 1 + _OPTIONS_A_STEP // (1 + int(np.diff(starts).max())))
-        for start in range(0, count, step):
+
+        def unanswered(first: int) -> tuple[int, int]:
+            return _unanswered_pair(starts, self.options, rows, partners, misere, first, min(count, first + step))
+
+        firsts = range(0, count, step)
+        for pair in in_order(unanswered, firsts, budget.threads if len(lost) > _PAIRS_FOR_THREADS else 1):
             budget.tick(step / count / 2)
-            last = min(count, start + step)
-            pair = _unanswered_pair(starts, self.options, rows, partners, misere, start, last)
             require(pair[0] < 0, f"a move to the sum of classes {pair[0]} and {pair[1]} has no winning reply")
         self.alone = partners[: rows[1]].copy()
 
