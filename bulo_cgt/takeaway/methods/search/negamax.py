@@ -120,14 +120,20 @@ def _at_most(option: Record) -> int:
 
 
 @kernel(_nrt=False, forceinline=True)
+def _loss_bit(shared: Shared, hashed: int) -> int:
+    """A state's bit in the filter of losses."""
+    return hashed & (64 * len(shared.losses) - 1)
+
+
+@kernel(_nrt=False, forceinline=True)
 def _may_be_lost(shared: Shared, hashed: int) -> bool:
-    bit = hashed & (64 * len(shared.losses) - 1)
+    bit = _loss_bit(shared, hashed)
     return bool((shared.losses[bit >> 6] >> (bit & 63)) & 1)
 
 
 @kernel(_nrt=False, forceinline=True)
 def _note_loss(shared: Shared, hashed: int) -> None:
-    bit = hashed & (64 * len(shared.losses) - 1)
+    bit = _loss_bit(shared, hashed)
     shared.losses[bit >> 6] |= 1 << (bit & 63)
 
 
@@ -289,7 +295,6 @@ def _open(space: Space, shared: Shared, lanes: Records, order: Order, frame: Rec
             if _at_least(option) >= frame.goal:
                 frame.current = row
                 return made
-    frame.count = count
     if count == 0:
         frame.best = space.end_value
 
