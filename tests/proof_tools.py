@@ -1,9 +1,13 @@
 """Seeded positions for the tests of proofs, and matches against a proof's strategy."""
 
+import dataclasses
 import random
 
 import bulo_cgt as bc
+from bulo_cgt.api.proving import check_certificate
 from bulo_cgt.core.bitboards import mask_of, permute
+from bulo_cgt.core.budget import Budget
+from bulo_cgt.takeaway.rules.definition import game_to_json
 
 
 def scattered(game, counters, seed):
@@ -67,3 +71,14 @@ def at_random(seed):
 def perfect(table, seed):
     chance = random.Random(seed)
     return lambda match: chance.choice(table.best_moves(match.position, player=match.player))
+
+
+def is_accepted_for(game, certificate):
+    """Whether the checker accepts the evidence for another game. If it does, the outcome must be that game's own."""
+    moved = dataclasses.replace(certificate, claim={**certificate.claim, "game": game_to_json(game)})
+    try:
+        proof = check_certificate(moved, Budget())
+    except bc.CertificateError:
+        return False
+    assert proof.outcome is bc.solve(game)[game.start]
+    return True

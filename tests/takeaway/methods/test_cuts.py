@@ -2,13 +2,12 @@
 
 import contextlib
 import copy
-import dataclasses
 import random
 
 import pytest
 from folders import SAMPLES
 from method_tools import Forced
-from proof_tools import assert_keeps_its_promise, at_random, perfect
+from proof_tools import assert_keeps_its_promise, at_random, is_accepted_for, perfect
 
 import bulo_cgt as bc
 from bulo_cgt.api.proving import check_certificate
@@ -200,13 +199,7 @@ def test_a_true_certificate_moved_to_another_game_never_proves_a_falsehood(tiny_
         else:
             lists[0] = chance.sample(lists[0], len(lists[0]) - chance.randint(1, 3))
         other = bc.Game.from_masks(game.cells, lists[0], right_masks=lists[1], misere=False)
-        moved = dataclasses.replace(certificate, claim={**certificate.claim, "game": game_to_json(other)})
-        try:
-            proof = check_certificate(moved, Budget())
-        except bc.CertificateError:
-            continue
-        accepted += 1
-        assert proof.outcome is bc.solve(other)[other.start]
+        accepted += is_accepted_for(other, certificate)
     assert 0 < accepted < 40
 
 

@@ -1,13 +1,12 @@
 """The search of sums in `cuts`, and its checker, against brute force and against altered certificates."""
 
-import copy
 import dataclasses
 import functools
 import random
 
 import pytest
 from folders import SAMPLES
-from proof_tools import assert_keeps_its_promise, at_random, perfect
+from proof_tools import assert_keeps_its_promise, at_random, is_accepted_for, perfect
 
 import bulo_cgt as bc
 from bulo_cgt.api.proving import check_certificate
@@ -21,7 +20,6 @@ from bulo_cgt.takeaway.method_list import certify
 from bulo_cgt.takeaway.methods.cuts import method as cut_prover
 from bulo_cgt.takeaway.methods.cuts.planner import Effort, Planner
 from bulo_cgt.takeaway.methods.cuts.sums import SumSearch
-from bulo_cgt.takeaway.rules.definition import game_to_json
 from bulo_cgt.takeaway.shared.pairings import Subgame
 
 SAMPLE = SAMPLES / "proof-cuts-sums-v3.cert"  # Eatcake 5x5, by the search alone, with tables of 6 cells
@@ -221,14 +219,7 @@ def test_a_true_certificate_moved_to_another_game_never_proves_a_falsehood(searc
         else:
             changed.remove(chance.choice(changed))
         other = bc.Game.from_masks(game.cells, lists[0], right_masks=lists[1], misere=False)
-        moved = copy.deepcopy(certificate)
-        moved.claim["game"] = game_to_json(other)
-        try:
-            proof = check_certificate(moved, Budget())
-        except bc.CertificateError:
-            continue
-        accepted += 1
-        assert proof.outcome is bc.solve(other)[other.start]
+        accepted += is_accepted_for(other, certificate)
     assert accepted < 20
 
 
