@@ -129,7 +129,6 @@ def test_a_stopped_survey_goes_on(tmp_path, decided, stop):
 import signal, sys
 import bulo_cgt as bc
 from bulo_cgt.api.survey_rows import Decider
-signal.signal(signal.SIGINT, signal.default_int_handler)
 decide = Decider.decide
 Decider.decide = lambda self, row: signal.raise_signal(signal.{stop}) if row == 4 else decide(self, row)
 bc.survey(bc.octal("0.77").heap, range(6), "grundy", store=sys.argv[1])
