@@ -13,6 +13,7 @@ from bulo_cgt.core.budget import Budget
 from bulo_cgt.core.kinds import KINDS, KindName, Result
 from bulo_cgt.core.oracle import Oracle
 from bulo_cgt.core.outcome import Outcome
+from bulo_cgt.core.resources import without_frames
 from bulo_cgt.core.scheduler import BEYOND_REACH
 from bulo_cgt.display.surveys import IMPOSSIBLE
 from bulo_cgt.errors import BuloError, InputError
@@ -84,7 +85,7 @@ class Decider:
                 timed.lend(self._searching, self._search_seconds)
                 return self._by_oracle(self._oracle(row, family, start), start)
             except BEYOND_REACH as error:
-                failure: BuloError = error.with_traceback(None)  # which would keep the search's arrays
+                failure: BuloError = without_frames(error)
             if family.surveys_by_table(subject):
                 with suppress(*BEYOND_REACH):
                     return self._by_table(family, subject, timed, None)

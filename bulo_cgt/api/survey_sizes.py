@@ -12,7 +12,7 @@ import numpy as np
 
 from bulo_cgt.api.families import find_family
 from bulo_cgt.core.checks import brief, printable, read_size
-from bulo_cgt.core.resources import require_memory
+from bulo_cgt.core.resources import require_memory, without_frames
 from bulo_cgt.errors import InputError, InputTypeError, SizeError, TooLargeError
 
 MOST_ROWS = 1_000_000
@@ -115,7 +115,7 @@ def _member(family: Callable[..., object], signature: inspect.Signature, name: s
     except Exception as error:
         if not _is_refusal(error):
             raise
-        return Member(label, parameters, fault=error.with_traceback(None))
+        return Member(label, parameters, fault=without_frames(error))
     if find_family(subject) is None:
         raise InputTypeError(f"the family must return a game or a position, but gave {brief(subject)}")
     return Member(label, parameters, subject)

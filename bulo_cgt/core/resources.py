@@ -26,6 +26,7 @@ from bulo_cgt.core.checks import brief, whole_number
 from bulo_cgt.errors import BuloError, InputError, TooLargeError, Undecided
 
 Arguments = ParamSpec("Arguments")
+Error = TypeVar("Error", bound=BaseException)
 Item = TypeVar("Item")
 Returned = TypeVar("Returned")
 
@@ -125,6 +126,12 @@ def require_memory(needed: int, work: str, advice: str) -> None:
         )
 
 
+def without_frames(error: Error) -> Error:
+    """The error, fit to be kept. Its traceback and those of the errors behind it hold the failed work's arrays."""
+    error.__traceback__ = error.__context__ = error.__cause__ = None
+    return error
+
+
 def guarded(verb: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     """For every verb: a failed allocation becomes `TooLargeError`, and a call that is cut short gives its memory back.
 
@@ -138,7 +145,7 @@ def guarded(verb: Callable[Arguments, Returned]) -> Callable[Arguments, Returned
         except BaseException as error:
             failed = _is_failed_allocation(error)
             if failed or isinstance(error, KeyboardInterrupt | TooLargeError | Undecided):
-                error.__traceback__ = error.__context__ = error.__cause__ = None
+                without_frames(error)
                 if not isinstance(error, BuloError):
                     gc.collect()
             if not failed:

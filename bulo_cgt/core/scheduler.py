@@ -20,6 +20,7 @@ from bulo_cgt.core.checks import one_of
 from bulo_cgt.core.contract import M, P
 from bulo_cgt.core.kinds import KINDS
 from bulo_cgt.core.methods import Finding, Method, Question, Task
+from bulo_cgt.core.resources import without_frames
 from bulo_cgt.errors import BuloError, OutOfBudget, TooLargeError, Undecided, ValueTooLargeError
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class _Round(Generic[P, M]):
         return min(self.running, key=self._end_of_turn)  # a tie goes to the one that is listed first
 
     def record(self, entrant: _Entrant[P, M], error: BuloError) -> None:
-        self.errors[entrant] = error.with_traceback(None)  # which would keep the method's arrays
+        self.errors[entrant] = without_frames(error)
         if isinstance(error, Undecided) and error.lower is not None and error.upper is not None:
             self.lower, self.upper = max(self.lower, error.lower), min(self.upper, error.upper)
 

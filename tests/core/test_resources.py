@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 import weakref
@@ -76,6 +77,37 @@ def test_a_call_that_is_cut_short_frees_its_arrays(error):
         verb()
     assert kept.tb is not None
     assert arrays[0]() is None
+
+
+def bytes_left_to_the_collector(call):
+    """Of the arrays that only a cycle of references keeps. Python may not look for such cycles for a long time."""
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        call()
+        gc.collect()
+        return sum(item.nbytes for item in gc.get_referents(*gc.garbage) if isinstance(item, np.ndarray))
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+
+
+@pytest.mark.parametrize(
+    ("game", "kind", "method", "memory"),
+    [
+        (bc.domineering(9, 9), "outcome", "search", "64MiB"),
+        (bc.domineering(7, 12), "outcome", "cuts", "4MiB"),
+        (bc.cram(7, 9), "grundy", "nimbers", "64MiB"),
+    ],
+    ids=["search", "cuts", "nimbers"],
+)
+def test_a_method_that_fails_frees_its_tables_at_once(game, kind, method, memory):
+    def call():
+        with pytest.raises(OutOfBudget):
+            bc.prove(game.start, kind, method=method, memory=memory, seconds=0.3)
+
+    call()  # compiling leaves cycles of its own
+    assert bytes_left_to_the_collector(call) < MIB // 16
 
 
 def test_a_containers_share_of_cores_is_respected(container):

@@ -1,6 +1,7 @@
 """Decides a partizan position by cuts, with more and more effort, and writes the cuts that it used as a certificate."""
 
 import math
+import weakref
 from collections.abc import Iterable
 from functools import partial
 from itertools import product
@@ -62,6 +63,7 @@ class Cuts(TakeawayMethod):
     def __init__(self, task: Task[Position, Move], budget: Budget) -> None:
         super().__init__(task, budget)
         self._planner = Planner(budget, math.inf if self.forced else fair_allowance(self.root))
+        weakref.finalize(self, self._planner.forget)
         self._verdicts: dict[tuple[int, Player], Verdict] = {}
         self._searches: dict[int, SumSearch] = {}  # by the size of their tables
 

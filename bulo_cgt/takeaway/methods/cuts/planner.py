@@ -120,6 +120,11 @@ class Planner:
         self.allowance -= work
         self._bytes += size
 
+    def forget(self) -> None:
+        """The plans refer back to the planner, so without this their tables would wait for the garbage collector."""
+        for remembered in (self._tables, self._layouts, self._plans):
+            remembered.clear()
+
     def _plan(self, strip: Strip) -> StripPlan:
         if (key := (strip.subgame, self.effort.table, self.effort.rounds)) not in self._plans:
             self._plans[key] = StripPlan(self, strip)
