@@ -88,7 +88,7 @@ def _tabulated_cells(tables: Collection[Size]) -> int:
 
 
 def _searched(entries: Entries, sheet: str, game: str) -> str:
-    """Which Grundy values of a game have no certificate, and which of those a second program has confirmed."""
+    """Which results for a game have no certificate, and which of those a second program has confirmed."""
     searched = {size: entry for size, entry in rectangles(entries, sheet).items() if entry["known"] == "search"}
     if not searched:
         return f"None of our values of {game} rests on a search alone."
@@ -124,6 +124,7 @@ def _facts(entries: Entries) -> dict[str, object]:
         },
         "domineering decided": len(rectangles(entries, "domineering")),
         "grundy searched": _searched(entries, "grundy", "Bulo"),
+        "domineering searched": _searched(entries, "domineering", "Domineering"),
         "cram searched": _searched(entries, "cram", "Cram"),
         "node kayles searched": _searched(entries, "node_kayles", "Node Kayles"),
         "node kayles longest": max(n for _, n in rectangles(entries, "node_kayles")),

@@ -18,8 +18,8 @@ from bulo_cgt.results.plans import (
     by_canonical_forms,
     by_certificate,
     by_grundy_certificate,
-    by_nimber_search,
     by_retrograde,
+    by_search,
     by_stored_table,
     by_table,
     by_theorem,
@@ -73,12 +73,11 @@ DOUBLES = dict(
 
 # Grundy values with a certificate, and those that rest on the nimber search alone.
 GRUNDY = _quick("2x17 2x19", 1, 1024) | _large("2x21", 3, 1024) | _large("2x23", 12, 2048)
-GRUNDY |= _large("2x25", 45, 2048)
-SEARCHED_GRUNDY = _large("2x27", 60, 4096) | _large("2x29", 180, 8192)
-SEARCHED_GRUNDY |= _large("2x31", 600, 12288)
+GRUNDY |= _large("2x25", 45, 2048) | _large("2x27", 100, 6 * 1024) | _large("2x29", 350, 18 * 1024)
+SEARCHED_GRUNDY = _large("2x31", 600, 12 * 1024)
 CRAM = _quick("2x13 2x15 2x17 3x9 3x10 3x11 3x12 3x13 4x7 4x9 5x5 5x6", 0.3, 1024)
-CRAM |= _large("3x14 3x15 4x11 5x7 5x8", 3, 2048) | _large("5x9", 30, 4096)
-SEARCHED_CRAM = _large("7x7", 130, 8 * 1024) | _large("6x7", 430, 16 * 1024)
+CRAM |= _large("3x14 3x15 4x11 5x7 5x8", 3, 2048) | _large("5x9", 30, 4096) | _large("7x7", 200, 18 * 1024)
+SEARCHED_CRAM = _large("6x7", 430, 16 * 1024)
 SEARCHED_CRAM |= _large("5x10", 270, 16 * 1024) | _large("4x13", 460, 16 * 1024) | _large("6x9", 700, 18 * 1024)
 NODE_KAYLES = {(3, columns): Cost(0.1, 1024) for columns in range(1, 9)}
 NODE_KAYLES |= _large("3x9 3x10 3x11 3x12 3x13 3x14 3x15 3x16 3x17 3x18 3x19 3x20", 2, 2048)
@@ -96,6 +95,7 @@ DOMINEERING: Methods = {
     | _large("4x10 4x11 4x12 5x8 5x9 5x10 6x7 6x8 6x9 7x7 7x8", 1, 1024)
     | _large("6x10 8x8", 15, 2048)
 }
+SEARCHED_DOMINEERING = _large("", 700, 17 * 1024)  # its strategy would take gigabytes
 
 
 # The sheets
@@ -194,7 +194,7 @@ def _grundy(rows: int, columns: int) -> Plan | None:
         return by_grundy_certificate(bulo(rows, columns, misere=False).start, cost)
     if cost := SEARCHED_GRUNDY.get((rows, columns)):
         baseline = published.BASELINE_BULO.get((rows, columns))
-        return by_nimber_search(bulo(rows, columns, misere=False).start, cost, baseline)
+        return by_search(bulo(rows, columns, misere=False).start, "grundy", cost, baseline)
     return by_theorem("value", 0 if theorems.normal_outcome(rows, columns) is Outcome.P else None)
 
 
@@ -219,7 +219,7 @@ def _cram(rows: int, columns: int) -> Plan | None:
     elif cost := CRAM.get((rows, columns)):
         plan = by_grundy_certificate(cram(rows, columns).start, cost)
     elif cost := SEARCHED_CRAM.get((rows, columns)):
-        plan = by_nimber_search(cram(rows, columns).start, cost)
+        plan = by_search(cram(rows, columns).start, "grundy", cost)
     return compared(plan, "value", published.CRAM.get((rows, columns)))
 
 
@@ -235,6 +235,8 @@ def _domineering(rows: int, columns: int) -> Plan | None:
     plan = _proved(domineering, (rows, columns), DOMINEERING)
     if rows * columns <= _DOMINEERING_CELLS:
         plan = by_table(measures.start_outcome, domineering(rows, columns))
+    elif cost := SEARCHED_DOMINEERING.get((rows, columns)):
+        plan = by_search(domineering(rows, columns).start, "outcome", cost)
     return compared(plan, "outcome", published.DOMINEERING.get((rows, columns)))
 
 
