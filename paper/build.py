@@ -23,10 +23,7 @@ BENCHMARKS = [HERE.parent / "benchmarks" / folder / "results.json" for folder in
 
 _INSTALL = "apt-get install texlive-latex-recommended texlive-fonts-recommended lmodern latexmk"
 _COMPUTED = "the output of that command."
-_RECORDED = (
-    "the record, not from a new run. The record was put together from separate runs, some of them with earlier "
-    "versions of the programs."
-)
+_RECORDED = "the record, which that command wrote."
 
 
 def reproduced(folder: Path) -> records.Results:

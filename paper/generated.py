@@ -14,7 +14,7 @@ from bulo_cgt.core.tabular import latex_text
 from bulo_cgt.errors import InputError
 from bulo_cgt.results import theorems
 from bulo_cgt.results.layout import MARKS, Entries, size_of, unchecked_tables
-from bulo_cgt.results.measures import IN_FULL, UNCHECKED, Entry
+from bulo_cgt.results.measures import IN_FULL, Entry
 from bulo_cgt.results.plans import Plan
 from bulo_cgt.results.records import Results
 from bulo_cgt.results.sheets import BONUS, LONGEST_SIDE, STORED_MISERE_TABLES, all_sheets
@@ -88,17 +88,11 @@ def _tabulated_cells(tables: Collection[Size]) -> int:
 
 
 def _searched(entries: Entries, sheet: str, game: str) -> str:
-    """Which results for a game have no certificate, and which of those a second program has confirmed."""
-    searched = {size: entry for size, entry in rectangles(entries, sheet).items() if entry["known"] == "search"}
+    """Which results for a game have no certificate."""
+    searched = [size for size, entry in rectangles(entries, sheet).items() if entry["known"] == "search"]
     if not searched:
         return f"None of our values of {game} rests on a search alone."
-    alone = [size for size, entry in searched.items() if entry["checked"] == UNCHECKED]
-    confirmed = [size for size in searched if size not in alone]
-    sentences = [f"We have no certificate for {game} on {_in_words(searched)}."]
-    if confirmed:
-        which = _in_words(confirmed) if alone else "that board" if len(confirmed) == 1 else "each of those boards"
-        sentences.append(f"A second program, which shares no code with ours, agrees on {which}.")
-    return " ".join(sentences)
+    return f"We have no certificate for {game} on {_in_words(searched)}."
 
 
 def _facts(entries: Entries) -> dict[str, object]:

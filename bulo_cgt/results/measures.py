@@ -111,11 +111,11 @@ def canonical_form(game: Game) -> Entry:
         release_values()
 
 
-def searched(position: Position, kind: KindName, memory: int, baseline: int | None) -> Entry:
-    """A Grundy value or an outcome that no certificate backs. `baseline` is what an independent program found."""
+def searched(position: Position, kind: KindName, memory: int) -> Entry:
+    """A Grundy value or an outcome that no certificate backs."""
     found = evaluate(position, kind, seconds=None, memory=memory, progress=False)
     result = {"outcome": str(found)} if kind == "outcome" else {"value": found}
-    return {"known": "search", "checked": "second program" if found == baseline else UNCHECKED, **result}
+    return {"known": "search", "checked": UNCHECKED, **result}
 
 
 def proved_grundy(position: Position, memory: int) -> Entry:

@@ -95,9 +95,9 @@ def by_grundy_certificate(position: Position, cost: Cost) -> Plan:
     return Plan(partial(measures.proved_grundy, position, mib * MIB), seconds, mib * MIB, large)
 
 
-def by_search(position: Position, kind: KindName, cost: Cost, baseline: int | None = None) -> Plan:
+def by_search(position: Position, kind: KindName, cost: Cost) -> Plan:
     seconds, mib, large = cost
-    return Plan(partial(measures.searched, position, kind, mib * MIB, baseline), seconds, mib * MIB, large)
+    return Plan(partial(measures.searched, position, kind, mib * MIB), seconds, mib * MIB, large)
 
 
 def by_theorem(field: str, value: Outcome | int | None) -> Plan | None:

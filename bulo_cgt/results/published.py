@@ -43,6 +43,3 @@ DOMINEERING = _rows(
 )
 
 NODE_KAYLES = {(3, n): Published(int(value), "OEIS A316632") for n, value in enumerate("2110332223352413", 1)}
-
-# Grundy values from benchmarks/baselines/nimbers.cpp, which shares no code with the library.
-BASELINE_BULO = {(2, 27): 2, (2, 29): 2}

@@ -193,8 +193,7 @@ def _grundy(rows: int, columns: int) -> Plan | None:
     if cost := GRUNDY.get((rows, columns)):
         return by_grundy_certificate(bulo(rows, columns, misere=False).start, cost)
     if cost := SEARCHED_GRUNDY.get((rows, columns)):
-        baseline = published.BASELINE_BULO.get((rows, columns))
-        return by_search(bulo(rows, columns, misere=False).start, "grundy", cost, baseline)
+        return by_search(bulo(rows, columns, misere=False).start, "grundy", cost)
     return by_theorem("value", 0 if theorems.normal_outcome(rows, columns) is Outcome.P else None)
 
 

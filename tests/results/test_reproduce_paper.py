@@ -27,17 +27,17 @@ def paper(monkeypatch):
 def test_the_record_holds_just_the_entries_that_are_planned():
     planned = [sheet.key(label) for sheet in all_sheets().values() for label, plan in sheet.rows.items() if plan]
     assert list(RECORD.entries) == planned
-    checks = {"table": {"in full", "sample", "no"}, "certificate": {"checker"}, "theorem": {"written proof"}}
-    assert all(
-        entry["checked"] in checks.get(entry["known"], {"no", "second program"}) for entry in RECORD.entries.values()
-    )
-    assert {entry["known"] for entry in RECORD.entries.values()} == {*checks, "search"}
+    checks = {"table": {"in full", "no"}, "certificate": {"checker"}, "theorem": {"written proof"}}
+    checks["search"] = {"no"}
+    assert all(entry["checked"] in checks[entry["known"]] for entry in RECORD.entries.values())
+    assert {entry["known"] for entry in RECORD.entries.values()} == set(checks)
 
 
 def test_large_entries_agree_with_other_sources():
     assert RECORD.entries["misere/6x6"]["p_positions"] == 5_166_659_293  # benchmarks/baselines/sliced.c
     assert RECORD.entries["misere/5x6"]["p_positions"] == 90_559_716  # the same
     assert RECORD.entries["grundy/4x5"]["value"] == 3  # CGSuite 2.2
+    assert [RECORD.entries[f"grundy/2x{n}"]["value"] for n in (27, 29)] == [2, 2]  # benchmarks/baselines/nimbers.cpp
 
 
 def test_the_sheets_agree_with_each_other():
@@ -100,8 +100,6 @@ def test_the_paper_names_the_values_that_rest_on_a_search(paper):
     assert searched(entries, "cram", "Cram") == "None of our values of Cram rests on a search alone."
     entries["cram/3x5"] = {"known": "search", "checked": "no"}
     assert searched(entries, "cram", "Cram") == r"We have no certificate for Cram on \by{3}{5}."
-    entries["cram/3x7"] = {"known": "search", "checked": "second program"}
-    assert searched(entries, "cram", "Cram").endswith(r"agrees on \by{3}{7}.")
 
 
 def test_the_table_of_grundy_values_tells_equal_from_not_computed(paper):
