@@ -33,7 +33,8 @@ def _grid(sheet: Sheet, entries: layout.Entries) -> str:
     while set(rows[-1][1:]) <= {"", "?"}:
         rows.pop()
     longer = [label for label, plan in sheet.rows.items() if plan and layout.size_of(label)[1] > LONGEST_SIDE]
-    rest = textwrap.fill(f"Longer boards: {'; '.join(f'{label}: {cell(label)}' for label in longer)}.", 120)
+    listed = tabular.markdown_text("; ".join(f"{label}: {cell(label)}" for label in longer))
+    rest = textwrap.fill(f"Longer boards: {listed}.", 120)
     return tabular.to_markdown(["rows", *map(str, sides)], rows) + f"\n{rest}\n" * bool(longer)
 
 

@@ -90,9 +90,13 @@ def to_csv(columns: Sequence[str], rows: Rows) -> str:
     return out.getvalue()
 
 
+def markdown_text(value: object) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", cell_text(value))
+
+
 def to_markdown(columns: Sequence[str], rows: Rows) -> str:
     right = numeric_columns(columns, rows)
-    texts = [[re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", cell_text(value)) for value in row] for row in (columns, *rows)]
+    texts = [[markdown_text(value) for value in row] for row in (columns, *rows)]
     texts.insert(1, ["--:" if numeric else "---" for numeric in right])
     return "".join(f"| {' | '.join(row)} |\n" for row in _padded(texts, right))
 

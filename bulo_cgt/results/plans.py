@@ -73,10 +73,12 @@ def by_stored_table(read: Callable[..., Entry], game: Game, cost: Cost) -> Plan:
     return Plan(partial(measures.from_stored_table, read, game, mib * MIB), seconds, mib * MIB, large)
 
 
-def by_canonical_forms(game: Game) -> Plan:
+def by_canonical_forms(game: Game, cost: Cost | None = None) -> Plan:
+    """Without a `cost`, it is estimated from the number of subsets, which is far too much for a long, thin board."""
     subsets = 1 << game.cells
-    large = game.cells > _QUICK_VALUE_CELLS
-    return Plan(partial(measures.canonical_form, game), 0.02 + subsets / 800_000, 128 * MIB + 120 * subsets, large)
+    estimate = Cost(0.02 + subsets / 800_000, 128 + 120 * subsets // MIB, game.cells > _QUICK_VALUE_CELLS)
+    seconds, mib, large = cost or estimate
+    return Plan(partial(measures.canonical_form, game), seconds, mib * MIB, large)
 
 
 def by_retrograde(game: BulquackGame) -> Plan:

@@ -58,7 +58,7 @@ MISERE: Methods = {
     | _large("5x12", 30, 1024)
     | _large("7x8", 330, 9 * 1024)
     | _large("4x13 6x9", 1100, 17 * 1024),
-    "search": _large("2x20", 320, 8192),
+    "search": _large("2x20", 200, 8192),
 }
 DOUBLES = dict(
     sorted(
@@ -77,8 +77,8 @@ GRUNDY |= _large("2x25", 45, 2048) | _large("2x27", 100, 6 * 1024) | _large("2x2
 SEARCHED_GRUNDY = _large("2x31", 600, 12 * 1024)
 CRAM = _quick("2x13 2x15 2x17 3x9 3x10 3x11 3x12 3x13 4x7 4x9 5x5 5x6", 0.3, 1024)
 CRAM |= _large("3x14 3x15 4x11 5x7 5x8", 3, 2048) | _large("5x9", 30, 4096) | _large("7x7", 200, 18 * 1024)
-SEARCHED_CRAM = _large("6x7", 430, 16 * 1024)
-SEARCHED_CRAM |= _large("5x10", 270, 16 * 1024) | _large("4x13", 460, 16 * 1024) | _large("6x9", 700, 18 * 1024)
+CRAM |= _large("6x7", 270, 20 * 1024)
+SEARCHED_CRAM = _large("5x10", 270, 16 * 1024) | _large("4x13", 460, 16 * 1024) | _large("6x9", 700, 18 * 1024)
 NODE_KAYLES = {(3, columns): Cost(0.1, 1024) for columns in range(1, 9)}
 NODE_KAYLES |= _large("3x9 3x10 3x11 3x12 3x13 3x14 3x15 3x16 3x17 3x18 3x19 3x20", 2, 2048)
 
@@ -90,12 +90,15 @@ EATCAKE: Methods = {
     | _large("8x12 9x12 10x12", 70, 2560)
     | _large("7x12 11x12", 180, 2560),
 }
+EATCAKE_VALUES = _large("2x13", 10, 1024) | _large("2x14 5x5", 35, 2560) | _large("2x15 3x9", 70, 7 * 1024)
 DOMINEERING: Methods = {
     "search": _quick("2x14 2x15 2x16 2x17 2x18 3x9 3x10 3x11 3x12 4x7 4x8 4x9 5x6 5x7 5x11 5x12 6x6", 0.3, 1024)
     | _large("4x10 4x11 4x12 5x8 5x9 5x10 6x7 6x8 6x9 7x7 7x8", 1, 1024)
-    | _large("6x10 8x8", 15, 2048)
+    | _large("7x9 7x10", 4, 1024)
+    | _large("6x10 6x11 7x12 8x8", 25, 2048)
+    | _large("6x12 7x11 8x9", 110, 6 * 1024)
 }
-SEARCHED_DOMINEERING = _large("", 700, 17 * 1024)  # its strategy would take gigabytes
+SEARCHED_DOMINEERING = _large("9x9", 700, 17 * 1024)  # its strategy would take gigabytes
 
 
 # The sheets
@@ -240,7 +243,8 @@ def _domineering(rows: int, columns: int) -> Plan | None:
 
 
 def _eatcake_value(rows: int, columns: int) -> Plan | None:
-    return by_canonical_forms(eatcake(rows, columns)) if rows * columns <= _VALUE_CELLS else None
+    cost = EATCAKE_VALUES.get((rows, columns))
+    return by_canonical_forms(eatcake(rows, columns), cost) if cost or rows * columns <= _VALUE_CELLS else None
 
 
 def _bonus_nim(rows: int, columns: int) -> Plan | None:

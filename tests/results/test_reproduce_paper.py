@@ -48,6 +48,10 @@ def test_the_sheets_agree_with_each_other():
             assert (entry["value"] == 0) == (entries[f"misere/{size}"]["outcome"] == "P"), key
         if sheet == "grundy":
             assert (entry["value"] == 0) == all(int(side) % 2 == 0 for side in size.split("x")), key
+        if sheet == "eatcake_values":
+            value, (rows, columns) = bc.parse_value(entry["value"]), size.split("x")
+            assert str(value.outcome) == entries[f"eatcake/{size}"]["outcome"], key
+            assert (value == -value) == (rows == columns), key  # transposing a board swaps the players
         if sheet == "doubles":  # the middle line wins just when the two copies are lost
             rows, columns = map(int, size.split("x"))
             whole = entries.get(f"misere/{rows}x{2 * columns + 1}", {})
@@ -59,6 +63,7 @@ def test_the_sheets_agree_with_each_other():
 def test_the_page_is_in_step_with_the_record(paper):
     text = paper("record").PAGE.read_text(encoding="utf-8")
     assert text == paper("record").page(text, RECORD.entries), "run `python paper/record.py`"
+    assert r"2x13: {4\|13/4\*}" in text  # two bare stars would set the text between them in italics
     changed = copy.deepcopy(RECORD.entries)
     changed["misere/4x4"]["outcome"] = "N"
     assert text != paper("record").page(text, changed)
