@@ -77,8 +77,8 @@ GRUNDY |= _large("2x25", 45, 2048) | _large("2x27", 100, 6 * 1024) | _large("2x2
 SEARCHED_GRUNDY = _large("2x31", 600, 12 * 1024)
 CRAM = _quick("2x13 2x15 2x17 3x9 3x10 3x11 3x12 3x13 4x7 4x9 5x5 5x6", 0.3, 1024)
 CRAM |= _large("3x14 3x15 4x11 5x7 5x8", 3, 2048) | _large("5x9", 30, 4096) | _large("7x7", 200, 18 * 1024)
-CRAM |= _large("6x7", 270, 20 * 1024)
-SEARCHED_CRAM = _large("5x10", 270, 16 * 1024) | _large("4x13", 460, 16 * 1024) | _large("6x9", 700, 18 * 1024)
+CRAM |= _large("6x7", 250, 18 * 1024) | _large("5x10", 420, 20 * 1024)
+SEARCHED_CRAM = _large("4x13", 460, 16 * 1024) | _large("6x9", 700, 18 * 1024)
 NODE_KAYLES = {(3, columns): Cost(0.1, 1024) for columns in range(1, 9)}
 NODE_KAYLES |= _large("3x9 3x10 3x11 3x12 3x13 3x14 3x15 3x16 3x17 3x18 3x19 3x20", 2, 2048)
 
